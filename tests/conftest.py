@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# No deadline: the first example of a run may compile a kernel.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def set_a():
+    """Three documents on banks, then three on football."""
+    return [
+        "ngân hàng giảm lãi suất",
+        "lãi suất ngân hàng tăng",
+        "ngân hàng công bố lãi suất",
+        "cầu thủ bóng đá ghi bàn",
+        "bóng đá thiếu cầu thủ",
+        "cầu thủ yêu bóng đá",
+    ]
+
+
+@pytest.fixture
+def run(monkeypatch, capfd):
+    """Run the command in this process, which saves a second of imports a call."""
+    from docclust.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["docclust", *map(str, arguments)])
+        capfd.readouterr()
+        try:
+            main()
+            code = 0
+        except SystemExit as stop:
+            code = stop.code or 0
+        return subprocess.CompletedProcess(arguments, code, *capfd.readouterr())
+
+    return run
