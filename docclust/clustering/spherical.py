@@ -1,0 +1,97 @@
+"""Spherical k-means by Hartigan's method: one row at a time moves to wherever it most raises the summed cosine.
+
+A row that no move improves is also nearest its own centroid, but not the other way round, so this passes
+through the states where Lloyd's batch steps stall on sparse text.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from docclust.clustering import kernels
+from docclust.clustering.rows import cluster_sums, nearest_centroids, times, unit_centroids
+from docclust.clustering.starts import fill_empty, plus_plus
+
+MAX_PASSES = 300
+_CALM = 0.1  # once a pass moves fewer rows than this share, the next moves are among the rows that nearly moved
+_WATCHED = 0.12
+_WATCHED_PASSES = 30
+
+
+class Run(NamedTuple):
+    labels: np.ndarray  # int32
+    table: np.ndarray  # the clusters' sums, float32 (terms, k or more)
+    squares: np.ndarray  # their squared lengths, float64 (k,)
+    passes: int
+
+    @property
+    def objective(self) -> float:
+        """The rows' summed cosine to their centroids."""
+        return float(np.sqrt(self.squares).sum())
+
+    def centroids(self) -> np.ndarray:
+        return unit_centroids(self.table, self.squares)
+
+
+def hartigan(
+    rows: csr_matrix,
+    start: np.ndarray,
+    k: int,
+    *,
+    mass: np.ndarray | None = None,
+    movable: np.ndarray | None = None,
+    tolerance: float = 0.0,
+    max_passes: int = MAX_PASSES,
+) -> Run:
+    """Improve the labels `start` of unit rows until a pass moves at most the share `tolerance` of them.
+
+    Rows labelled -1 take no part. `mass` (float64, positive) weighs the rows. `movable` lists the rows that may move,
+    in the order of their turns. With no tolerance, the run ends on a pass without a move against freshly added sums.
+    """
+    labels = start.astype(np.int32)
+    mass = np.ones(len(labels)) if mass is None else mass
+    movable = np.flatnonzero(labels >= 0) if movable is None else movable
+    sizes = np.bincount(labels[labels >= 0], minlength=k)
+    slack = np.ones(len(labels), np.float32)
+    table, squares = cluster_sums(rows, labels, k, mass)
+
+    def visit(turns: np.ndarray) -> int:
+        return kernels.sweep(rows.indptr, rows.indices, rows.data, mass, turns, labels, sizes, table, squares, slack)
+
+    passes, fresh = 0, True
+    while passes < max_passes:
+        passes += 1
+        moves = visit(movable)
+        if moves > tolerance * len(movable):
+            fresh = False
+            if moves < _CALM * len(movable):
+                _visit_waverers(visit, movable, slack, tolerance * len(movable) / 2)
+        elif fresh or tolerance:
+            break
+        else:
+            del table  # before its successor is made: at k = 1,000 it is most of the memory
+            table, squares = cluster_sums(rows, labels, k, mass)
+            fresh = True
+    return Run(labels, table, squares, passes)
+
+
+def _visit_waverers(visit: Callable[[np.ndarray], int], movable: np.ndarray, slack: np.ndarray, few: float) -> None:
+    margins = slack[movable]
+    rank = int(_WATCHED * len(movable))
+    watched = movable[margins <= np.partition(margins, rank)[rank]]
+    for _ in range(_WATCHED_PASSES):
+        if visit(watched) <= few:
+            break
+
+
+def start_from_centroids(rows: csr_matrix, centroids: np.ndarray) -> np.ndarray:
+    labels, cosines = nearest_centroids(rows, centroids)
+    fill_empty(labels, len(centroids), -cosines)
+    return labels
+
+
+def start_plus_plus(rows: csr_matrix, mass: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    picked = plus_plus(lambda row: 1 - times(rows, rows[[row]].toarray().T)[:, 0], mass, k, rng)
+    return start_from_centroids(rows, rows[picked].toarray())
