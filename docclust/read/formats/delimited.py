@@ -1,0 +1,82 @@
+"""CSV and TSV."""
+
+import csv
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from docclust.read.cells import Record
+from docclust.read.decoding import text_lines
+from docclust.read.grid import is_header_name, named_rows
+from docclust.read.limits import TEXT_BYTES
+from docclust.read.options import ReadOptions
+from docclust.read.storage import File, open_location
+
+_DELIMITERS = "\t;|,"  # a tie goes to the one that prose uses least
+_NO_DELIMITER = "\x1f"
+_SAMPLE_LINES = 300
+
+
+def records(file: File, options: ReadOptions) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), TEXT_BYTES))
+    with open_location(file.location) as stream:
+        lines = text_lines(stream)
+        top = list(islice(lines, _SAMPLE_LINES))
+        if top and top[0].lower().startswith("sep=") and len(top[0].rstrip("\r\n")) == 5:  # Excel's own hint
+            delimiter, top[0] = top[0][4], "\n"
+        else:
+            delimiter = _delimiter(top, options)
+        yield from named_rows(_rows(chain(top, lines), delimiter), options, file.name)
+
+
+def looks_like_table(head: str, options: ReadOptions) -> bool:
+    """For text with no name to go by: columns were asked for, or a familiar header is near the top."""
+    lines = head.splitlines(keepends=True)
+    top = islice(_rows(lines, _delimiter(lines, options)), 5)
+    return bool(options.text_fields) or any(is_header_name(cell, options) for _, row in top for cell in row)
+
+
+def _delimiter(lines: list[str], options: ReadOptions) -> str:
+    """The one that cuts the most rows into equally many cells; a familiar header counts for more."""
+
+    def fit(delimiter: str) -> tuple[bool, float]:
+        rows = [row for _, row in _rows(lines, delimiter) if any(map(str.strip, row))]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            return False, 0
+        width, count = max(widths.items(), key=lambda pair: (pair[1], pair[0]))
+        headed = any(len(row) > 1 and any(is_header_name(cell, options) for cell in row) for row in rows[:10])
+        # Under a title the header comes later, but under a lone header the commas are the text's own.
+        if not headed and len(rows[0]) < width and any(is_header_name(row[0], options) for row in rows[:3]):
+            return False, 0
+        from_header = len(rows) - next(at for at, row in enumerate(rows) if len(row) > 1)
+        return headed, count / max(from_header, len(rows) - 3) + count / len(rows) / 100
+
+    fits = {delimiter: fit(delimiter) for delimiter in _DELIMITERS if any(delimiter in line for line in lines)}
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and fits[best] > (False, 0.7) else _NO_DELIMITER
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Rows with the line that each starts on. A stray quote spoils its own line and swallows no others."""
+    source, number = iter(lines), 1
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while (line := again.popleft() if again else next(source, None)) is not None:
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for row in csv.reader(feed(), delimiter=delimiter, strict=True):
+                yield number, row
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            yield number, next(csv.reader([taken[0].rstrip("\r\n")], delimiter=delimiter), [])
+            number += 1
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

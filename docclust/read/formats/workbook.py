@@ -1,0 +1,67 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from docclust.notices import notify
+from docclust.read.cells import Record, is_blank
+from docclust.read.columns import Unclear, find_name, listed
+from docclust.read.formats.office import is_compound, open_package
+from docclust.read.grid import Row, named_rows
+from docclust.read.limits import Unreadable
+from docclust.read.options import ReadOptions
+from docclust.read.storage import File, open_location
+
+
+def records(file: File, options: ReadOptions) -> Iterator[Record]:
+    try:
+        with open_location(file.location) as stream:
+            if not is_compound(stream):
+                open_package(stream, file.size)
+                stream.seek(0)
+            sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), options, file.name)
+    except PasswordError as error:
+        raise Unreadable("encrypted; save a copy without the password") from error
+    except CalamineError as error:
+        raise Unreadable(f"a damaged or encrypted workbook ({error})") from error
+    return named_rows(_rows(sheet), options, file.name)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is not None:
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            yield number, [_as_typed(cell) for cell in row]
+
+
+def _as_typed(cell: Any) -> Any:
+    """A workbook stores 7 as 7.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53 else cell
+
+
+def _choose_sheet(workbook: CalamineWorkbook, options: ReadOptions, table: str) -> CalamineSheet:
+    names = workbook.sheet_names
+    if options.sheet is not None:
+        asked = str(options.sheet)
+        if name := find_name(asked, names):
+            return workbook.get_sheet_by_name(name)
+        if asked.isdecimal() and 1 <= int(asked) <= len(names):
+            return workbook.get_sheet_by_index(int(asked) - 1)
+        raise Unclear(f'{table} has no sheet "{asked}"; its sheets are {listed(names)}')
+    visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    filled = [sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.start is not None]
+    tables = [sheet for sheet in filled if _has_rows(sheet)] or filled
+    if not tables:
+        raise Unreadable("the workbook is empty")
+    if len(tables) > 1:
+        raise Unclear(f"{table} has several sheets: {listed([sheet.name for sheet in tables])}; choose with --sheet")
+    if len(filled) > 1:
+        notify(f'{table}: reading the sheet "{tables[0].name}"; --sheet chooses another.')
+    return tables[0]
+
+
+def _has_rows(sheet: CalamineSheet) -> bool:
+    """More than a note of a line or two."""
+    return len(list(islice((row for row in sheet.iter_rows() if not all(map(is_blank, row))), 3))) == 3
