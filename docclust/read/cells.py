@@ -33,8 +33,8 @@ URLS = _phrases("url, link, href, source url, duong dan, lien ket")
 NEVER_TEXT = _phrases(
     "id, code, name, author, user, username, by, category, categories, label, class, type, topic, tag, tags, section, "
     "status, date, time, phone, mobile, email, address, url, link, path, file, filename, language, rating, score, "
-    "count, stt, ma, ten, nguoi, tac gia, loai, danh muc, chuyen muc, chu de, nhom, linh vuc, trang thai, ngay, thoi gian, "
-    "dien thoai, sdt, dia chi, duong dan, diem, phong ban, don vi"
+    "count, stt, ma, ten, nguoi, tac gia, loai, danh muc, chuyen muc, chu de, nhom, linh vuc, trang thai, ngay, "
+    "thoi gian, dien thoai, sdt, dia chi, duong dan, diem, phong ban, don vi"
 )
 KNOWN = TITLES | BODIES | IDS | URLS | NEVER_TEXT | {"ho ten", "ho va ten", "so dien thoai"}
 
@@ -63,9 +63,9 @@ def is_numeric(cell: Any) -> bool:
 
 def as_name(cell: Any) -> str:
     """A cell as an id, label or header: 7.0 gives `7`."""
-    if is_blank(cell):
-        return ""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    if isinstance(cell, str):
+        return cell.strip()
+    return "" if is_blank(cell) else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def as_text(cell: Any) -> str:

@@ -31,21 +31,23 @@ class Columns:
 
     def document(self, record: Record, number: int, prefix: str, file: File) -> Document:
         row = (record.cells or {}) if isinstance(record, Broken) else record
-        name = prefix + (as_name(_cell(row, self.id)) or str(number))
+        name = prefix + ((self.id and as_name(_cell(row, self.id))) or str(number))
         if isinstance(record, Broken):
             return Document(name, fields=record.cells, problem=f"{file.name}: {record.problem}")
         title = " ".join(_text(row, self.title).split()) if self.title else ""
-        text = "\n".join(filter(None, [_text(row, column) for column in self.text if column != self.title]))
-        if self.title in self.text:
-            text = titled(title, text)
+        if len(self.text) == 1:
+            text = _text(row, self.text[0])
+        else:
+            text = "\n".join(filter(None, [_text(row, column) for column in self.text if column != self.title]))
+            text = titled(title, text) if self.title in self.text else text
         label = (as_name(_cell(row, self.label)) or None) if self.label else file.label
-        return Document(name, text, title, as_text(_cell(row, self.url)).strip(), "", label, row)
+        return Document(name, text, title, as_text(_cell(row, self.url)).strip() if self.url else "", "", label, row)
 
 
-def _cell(row: Any, column: str | None) -> Any:
+def _cell(row: Any, column: str) -> Any:
     """A dotted name reaches into nested objects."""
-    if column is None or column in row:
-        return row.get(column)
+    if column in row:
+        return row[column]
     outer, _, inner = column.partition(".")
     return _cell(row[outer], inner) if isinstance(row.get(outer), dict) else None
 

@@ -48,10 +48,11 @@ def pick(items: Sequence[T], only: Sequence[int] | None) -> Sequence[T]:
     return items if only is None else [items[position] for position in only]
 
 
-def read_file(file: File, options: ReadOptions, data: bytes | None = None) -> Document:
+def read_file(file: File, options: ReadOptions) -> Document:
     format_ = FORMATS[file.suffix]
     try:
-        data = read_bytes(file, format_.limit) if data is None else data
+        fetch = read_bytes if file.record is None else FORMATS[".warc"].module.payload
+        data = fetch(file, format_.limit)
         text, title, url = format_.module.parse(data, options) if data else ("", "", "")
     except ImportError:
         raise

@@ -104,8 +104,8 @@ class Planner:
             if format_.kind is Kind.TABLE:
                 self._add_table(plain, "" if place.alone else f"{file.name}#")
             elif format_.kind is Kind.CRAWL:
-                for part in format_.module.parts(plain, "" if place.alone else f"{file.name}!", self.options):
-                    self.batcher.add_part(part)
+                for page in format_.module.pages(plain, "" if place.alone else f"{file.name}!"):
+                    (self.batcher.add_file if isinstance(page, File) else self.batcher.add_row)(page)
             else:
                 self._add_archive(plain, place)
 

@@ -14,8 +14,8 @@ from docclust.read.storage import UNPACKERS
 class Kind(Enum):
     DOCUMENT = auto()  # parse(data, options) -> Content
     TABLE = auto()  # records(file, options) -> Iterator[Record]
-    CRAWL = auto()  # parts(file, prefix, options) -> Iterator[Part]
-    ARCHIVE = auto()  # members(file) -> Iterator[File]
+    CRAWL = auto()  # pages(file, prefix) -> Iterator[File | Document]
+    ARCHIVE = auto()  # members(file, options) -> Iterator[File]
 
 
 class Format(NamedTuple):
@@ -39,10 +39,10 @@ FORMATS = {
     for suffixes, format_ in {
         ".txt .text": Format("plain", Kind.DOCUMENT),
         ".md .markdown": Format("markdown", Kind.DOCUMENT, TEXT_BYTES, 0.0003, 0.5),
-        ".html .htm .xhtml": Format("html", Kind.DOCUMENT, TEXT_BYTES, 0.001, 0.03),
+        ".html .htm .xhtml": Format("html", Kind.DOCUMENT, TEXT_BYTES, 0.0005, 0.015),
         ".mht .mhtml": Format("mhtml", Kind.DOCUMENT, TEXT_BYTES, 0.002, 0.03),
         ".pdf": Format("pdf", Kind.DOCUMENT, FILE_BYTES, 0.002, 0.1),
-        ".docx": Format("docx", Kind.DOCUMENT, FILE_BYTES, 0.004, 0.05),
+        ".docx": Format("docx", Kind.DOCUMENT, FILE_BYTES, 0.0005, 0.05),
         ".csv .tsv": Format("delimited", Kind.TABLE),
         ".xlsx .xlsm .xls .ods": Format("workbook", Kind.TABLE),
         ".json": Format("json", Kind.TABLE),
@@ -52,6 +52,11 @@ FORMATS = {
         ".zip": Format("zip", Kind.ARCHIVE),
     }.items()
     for suffix in suffixes.split()
+}
+MEDIA_TYPES = {"text/html": ".html", "application/xhtml+xml": ".html", "text/plain": ".txt", "application/pdf": ".pdf"}
+MEDIA_TYPES |= {
+    "text/markdown": ".md",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
 }
 LISTING = ".feed"  # a feed or a sitemap, which names pages to fetch
 

@@ -5,6 +5,7 @@ import lzma
 import shutil
 import struct
 import tempfile
+import threading
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -30,6 +31,7 @@ class File(NamedTuple):
     label: str | None = None
     url: str = ""
     member: ZipInfo | None = None
+    record: int | None = None  # where in a crawl it starts
 
 
 def open_location(location: str, buffering: int = -1) -> IO[bytes]:
@@ -98,10 +100,11 @@ class Spool:
     def __init__(self) -> None:
         self._folder: Path | None = None
         self._numbers = count()
+        self._lock = threading.Lock()
         self._removal: weakref.finalize | None = None
 
     def write(self, pieces: Iterable[bytes]) -> Path:
-        with self._reporting():
+        with self._lock, self._reporting():
             if self._folder is None:
                 self._folder = Path(tempfile.mkdtemp(prefix="docclust-"))
                 self._removal = weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)

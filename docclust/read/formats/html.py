@@ -1,51 +1,40 @@
 """Web pages: the title and the main text, without menus, comments or footers."""
 
 import re
-import warnings
-from collections.abc import Callable
-from functools import cache
-from typing import Any
 
 import turbohtml
-from turbohtml import Node, PlainText
+from turbohtml import Document, Node
 
 from docclust.read.content import TITLE_LENGTH, Content, titled
 from docclust.read.decoding import decode, is_utf8, refuse_binary
+from docclust.read.main_text import UNSEEN, main_text, plain_text
 from docclust.read.options import ReadOptions
 
-_LAYOUT = PlainText(layout="strict", bullet="", table_cell_separator="\n")
-_UNSEEN = "script, style, svg, template, noscript, iframe, link, img, picture, video, audio, select, button, input"
-_FURNITURE = "nav, footer, aside, [role=navigation], [role=contentinfo], [role=banner], body > header:not(:has(h1))"
 _SAVED_FROM = re.compile(rb"saved from url=\(\d+\)(http\S+)|Page saved with SingleFile\s+url: (http\S+)")
 _SITE_SEPARATOR = re.compile(r" [|–—»·-] | :: ")
+# HTML, unlike XHTML, would take the rest of the page for this element's content.
+_SELF_CLOSED = re.compile(rb"<(?:script|title|style|textarea|iframe)\b[^<>]*/>")
 
 
 def parse(data: bytes, options: ReadOptions) -> Content:
-    refuse_binary(decode(data[:2000]))
-    # Pages that were saved again as UTF-8 often still declare their old encoding.
-    page = turbohtml.parse(data, encoding="utf-8" if is_utf8(data) else None, detect_encoding=True, positions=False)
+    page = parse_page(data)
     url = _address(page, data)
-    page.remove(_UNSEEN)
-    title = _title(page)
-    page.remove("head, title").remove(_FURNITURE)
-    text = _trafilatura()(page.html, fast=True, include_comments=False) or plain_text(page)
+    title = _title(page.remove(UNSEEN))
+    summary = _attribute(page, 'meta[property="og:description"], meta[name=description]', "content")
+    text = main_text(page.remove("head, title"), summary, fast=options.extractor == "fast")
     return Content(titled(title, text), title, url)
 
 
-def plain_text(node: Node) -> str:
-    return "\n".join(filter(None, map(str.strip, node.to_text(_LAYOUT).split("\n"))))
+def parse_page(data: bytes) -> Document:
+    if "/1999/xhtml" in refuse_binary(decode(data[:2000])):
+        data = _SELF_CLOSED.sub(b"", data)
+    # Pages that were saved again as UTF-8 often still declare their old encoding.
+    return turbohtml.parse(data, encoding="utf-8" if is_utf8(data) else None, detect_encoding=True, positions=False)
 
 
 def markup_text(markup: str) -> str:
     """All the text of a piece of HTML, such as a cell or a feed's summary."""
-    return plain_text(turbohtml.parse(markup, positions=False).remove(_UNSEEN))
-
-
-@cache
-def _trafilatura() -> Callable[..., Any]:
-    with warnings.catch_warnings(action="ignore"):  # about SOCKS proxies, for a downloader that is not used
-        from trafilatura import extract
-    return extract
+    return plain_text(turbohtml.parse(markup, positions=False).remove(UNSEEN))
 
 
 def _attribute(page: Node, selector: str, name: str) -> str:

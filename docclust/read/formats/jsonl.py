@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import orjson
+import msgspec
 
 from docclust.read.cells import Broken, Record
 from docclust.read.decoding import decode, encodable, stream_encoding, text_lines
@@ -36,9 +36,9 @@ def parse_line(line: bytes, number: int) -> Record:
 
 def loads(data: bytes) -> Any:
     try:
-        return orjson.loads(data)
-    except orjson.JSONDecodeError:
-        # Python's own json writes NaN and halves of emoji, which orjson refuses.
+        return msgspec.json.decode(data)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        # Python's own json writes NaN and halves of emoji, which the fast parser refuses.
         lenient = json.loads(decode(data), strict=False, parse_constant=lambda _: None)
         return json.loads(encodable(json.dumps(lenient, ensure_ascii=False)))
 

@@ -7,7 +7,7 @@ from turbohtml import parse as parse_html
 
 from docclust.read.content import Content, first_line, titled
 from docclust.read.decoding import decode, refuse_binary
-from docclust.read.formats.html import plain_text
+from docclust.read.main_text import plain_text
 from docclust.read.options import ReadOptions
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\r?\n(?=#|[\w-]+ *[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.S)
