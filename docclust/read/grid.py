@@ -63,7 +63,8 @@ def _header_position(grid: list[Sequence[Any]], options: ReadOptions) -> int:
         return next(marked, 0)
     for at, row in enumerate(filled):
         if len(row) >= usual:
-            return at
+            lacks_a_name = at > 0 and 2 * len(filled[at - 1]) > usual and _is_data(grid[at], grid[at + 1 :], options)
+            return at - lacks_a_name
         if not any(map(is_numeric, row)) and len(grid[at]) >= usual:
             unnamed_index = len(row) == usual - 1 and is_blank(grid[at][0])
             familiar = any(is_header_name(cell, options) and not cell.endswith(":") for cell in row)

@@ -8,9 +8,9 @@ from functools import partial
 from docclust.read.cells import Broken
 from docclust.read.columns import Columns
 from docclust.read.decoding import decode, refuse_binary, stream_encoding, text_lines
-from docclust.read.formats.jsonl import parse_line
 from docclust.read.limits import MB, PART_DOCUMENTS, TEXT_BYTES, too_large
 from docclust.read.parts import pick
+from docclust.read.registry import FORMATS
 from docclust.read.storage import File, Spool, open_location, read_head
 from docclust.records import PART_BYTES, Document
 
@@ -31,15 +31,21 @@ class LineRange:
             lines = io.BytesIO(stream.read(self.size)).readlines() or [b""]
         filled = [(number, line) for number, line in enumerate(lines, self.first_line) if not line.isspace()]
         rows = list(enumerate(filled, self.first_row))
-        return [self._document(row, number, line) for row, (number, line) in pick(rows, only)]
+        if self.columns is None:
+            return [self._plain(number, line) for _, (number, line) in pick(rows, only)]
+        parse, document = FORMATS[".jsonl"].module.parse_line, self.columns.document
+        return [
+            document(parse(line, number) if line else Broken(_too_long(number)), row, self.prefix, self.file)
+            for row, (number, line) in pick(rows, only)
+        ]
 
-    def _document(self, row: int, number: int, line: bytes) -> Document:
-        problem = "" if line else str(too_large(TEXT_BYTES, f"line {number} is longer than"))
-        if self.columns:
-            record = Broken(problem) if problem else parse_line(line, number)
-            return self.columns.document(record, row, self.prefix, self.file)
-        name, problem = f"{self.prefix}{number}", problem and f"{self.file.name}: {problem}"
-        return Document(name, decode(line).strip(), label=self.file.label, problem=problem)
+    def _plain(self, number: int, line: bytes) -> Document:
+        problem = "" if line else f"{self.file.name}: {_too_long(number)}"
+        return Document(f"{self.prefix}{number}", decode(line).strip(), label=self.file.label, problem=problem)
+
+
+def _too_long(number: int) -> str:
+    return str(too_large(TEXT_BYTES, f"line {number} is longer than"))
 
 
 def as_utf8(file: File, spool: Spool) -> File:

@@ -28,7 +28,7 @@ _SHORT = 500  # characters; less gives a score nothing to go on
 _LARGE = 500_000  # characters of markup, past which trafilatura takes seconds
 _TOO_DEEP = "/*" * 100
 _HEADLINE_WORDS = 5
-_TEASER_RATIO = 3  # how many times as long as its headline a teaser may be
+_TEASER_RATIO = 6  # how many times as long as its headline a teaser may be
 _LEAD_LENGTH = 60
 
 
@@ -46,10 +46,10 @@ def main_text(page: Document, summary: str, fast: bool) -> str:
     unpruned = page.html
     _drop_suspects(page)
     whole = plain_text(page)
-    headlines = 0 if sum(map(_is_headline, page.select("h1"))) == 1 else _headlines_size(page)
+    headlines = [] if sum(map(_is_headline, page.select("h1"))) == 1 else _linked_headlines(page)
     text = _article(page, None if fast or len(unpruned) > _LARGE else unpruned)
-    if not text or (_TEASER_RATIO * headlines > len(text) and max(map(len, text.split("\n"))) < _SHORT):
-        return whole  # a listing: its headlines and teasers are its text
+    if not text or _is_listing(text, whole, headlines):
+        return whole
     opening = summary[:_LEAD_LENGTH]
     if len(opening) < _LEAD_LENGTH or opening in text:
         return text
@@ -63,8 +63,10 @@ def _article(page: Document, markup: str | None) -> str:
         return plain_text(_without_links(page))
     main = _densest(page, own_size)
     share = 0 if main is None else _own_size(main) / own_size
-    if markup and share < _TRUSTED_SHARE and (text := _trafilatura()(markup, fast=True, include_comments=False)):
-        return text
+    if markup and share < _TRUSTED_SHARE:
+        text = _trafilatura()(markup, fast=True, include_comments=False)
+        if text and len(text) < 1.1 * own_size:  # when it finds no article it gives everything, menus too
+            return text
     return plain_text(_without_links(page if main is None or share < _TRUSTED_SHARE / 2 else main))
 
 
@@ -95,9 +97,19 @@ def _is_headline(element: Element) -> bool:
     return len(element.text.split()) >= _HEADLINE_WORDS
 
 
-def _headlines_size(page: Document) -> int:
-    sizes = [_size(link) for link in page.select("a[href]") if _is_headline(link)]
-    return sum(sizes) if len(sizes) >= 3 else 0
+def _linked_headlines(page: Document) -> list[str]:
+    return [" ".join(link.text.split()) for link in page.select("a[href]") if _is_headline(link)]
+
+
+def _is_listing(text: str, whole: str, headlines: list[str]) -> bool:
+    """What was taken for an article is only a teaser or two, or is teasers with their headlines between them."""
+    if len(headlines) < 3:
+        return False
+    if len(text) < _SHORT:
+        return sum(map(len, headlines)) > len(text)
+    lines = text.split("\n")
+    between = set(whole[max(whole.find(lines[0]), 0) : whole.rfind(lines[-1])].split("\n")).intersection(headlines)
+    return len(between) >= 3 and _TEASER_RATIO * sum(map(len, between)) > len(text)
 
 
 def _densest(page: Document, own_size: int) -> Element | None:

@@ -9,7 +9,6 @@ from docclust.errors import InputError
 from docclust.notices import notify, progress
 from docclust.read.cells import Broken, Record
 from docclust.read.columns import SAMPLE_ROWS, Columns, Unclear, choose_columns, listed
-from docclust.read.formats.json import holds_lines
 from docclust.read.limits import ARCHIVE_DEPTH, READ_ERRORS, Unreadable, reason, too_large, unpacked_limit
 from docclust.read.lines import as_utf8, line_ranges
 from docclust.read.options import ReadOptions
@@ -143,7 +142,8 @@ class Planner:
         self.add_found(members, Place(depth=place.depth + 1, allowance=place.allowance))
 
     def _add_table(self, file: File, prefix: str) -> None:
-        by_range = FORMATS[file.suffix].module_name == "jsonl" or (file.suffix == ".json" and holds_lines(file))
+        format_ = FORMATS[file.suffix]
+        by_range = format_.module_name == "jsonl" or (file.suffix == ".json" and format_.module.holds_lines(file))
         if by_range:
             file = as_utf8(file, self.spool)._replace(suffix=".jsonl")
         records: Iterator[Record] = FORMATS[file.suffix].module.records(file, self.options)

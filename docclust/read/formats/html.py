@@ -55,6 +55,7 @@ def _title(page: Node) -> str:
     declared = _attribute(page, 'meta[property="og:title"]', "content")
     declared = declared or ("" if element is None else " ".join(element.text.split()))
     headings = [" ".join(heading.text.split()) for heading in page.select("h1")[:10]]
-    longest = max(_SITE_SEPARATOR.split(declared), key=len)
+    pieces = _SITE_SEPARATOR.split(declared)
+    longest = pieces[0] if pieces[0] in headings else max(pieces, key=len)
     echoed = [heading for heading in headings if heading in declared and 2 * len(heading) > len(longest)]
     return (max(echoed, key=len, default="") or longest or next(filter(None, headings), ""))[:TITLE_LENGTH]

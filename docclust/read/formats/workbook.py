@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -26,6 +27,8 @@ def records(file: File, options: ReadOptions) -> Iterator[Record]:
     except PasswordError as error:
         raise Unreadable("encrypted; save a copy without the password") from error
     except CalamineError as error:
+        if "Cell limit" in str(error):
+            raise Unreadable("spans more than the limit of 100 million cells; delete the far-off ones") from error
         raise Unreadable(f"a damaged or encrypted workbook ({error})") from error
     return named_rows(_rows(sheet), options, file.name)
 
@@ -42,16 +45,16 @@ def _as_typed(cell: Any) -> Any:
 
 
 def _choose_sheet(workbook: CalamineWorkbook, options: ReadOptions, table: str) -> CalamineSheet:
-    names = workbook.sheet_names
+    names, load = workbook.sheet_names, partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if options.sheet is not None:
         asked = str(options.sheet)
         if name := find_name(asked, names):
-            return workbook.get_sheet_by_name(name)
+            return load(name)
         if asked.isdecimal() and 1 <= int(asked) <= len(names):
-            return workbook.get_sheet_by_index(int(asked) - 1)
+            return load(names[int(asked) - 1])
         raise Unclear(f'{table} has no sheet "{asked}"; its sheets are {listed(names)}')
     visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    filled = [sheet for sheet in map(workbook.get_sheet_by_name, visible) if sheet.start is not None]
+    filled = [sheet for sheet in map(load, visible) if sheet.start is not None]
     tables = [sheet for sheet in filled if _has_rows(sheet)] or filled
     if not tables:
         raise Unreadable("the workbook is empty")

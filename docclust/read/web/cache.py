@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import time
 import zlib
 from contextlib import suppress
@@ -30,7 +29,7 @@ class Cache:
     """It only saves time: what cannot be read or written is fetched again."""
 
     def __init__(self) -> None:
-        self._folder = Path(os.environ.get("DOCCLUST_CACHE") or user_cache_path("docclust", appauthor=False)) / "web"
+        self._folder = user_cache_path("docclust") / "web"
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             for path in self._folder.glob("*.response"):

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
+from multiprocessing.pool import ThreadPool
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -76,20 +76,20 @@ class _Crawl:
 
     def run(self, visits: list[_Visit]) -> None:
         self.queued.update(_normal(visit.link.url) for visit in visits)
-        threads = ThreadPoolExecutor(_THREADS)
+        threads = ThreadPool(_THREADS)  # daemon threads: Ctrl-C does not wait for a silent server
         try:
             while visits:
                 found: list[_Visit] = []
                 waiting = iter(visits)
                 while batch := list(islice(waiting, self._batch_size(visits, found))):
-                    futures = {at: threads.submit(self._fetch, batch[at]) for at in _hosts_in_turn(batch)}
+                    futures = {at: threads.apply_async(self._fetch, [batch[at]]) for at in _hosts_in_turn(batch)}
                     for at, visit in enumerate(tracked("Fetching", batch, len(batch))):
-                        found += self._take(visit, futures.pop(at).result())
+                        found += self._take(visit, futures.pop(at).get())
                 self.counts["left"] += sum(1 for _ in waiting)
                 visits = found
         finally:
             self.client.close()
-            threads.shutdown(wait=False, cancel_futures=True)
+            threads.terminate()
         self._report()
 
     def _batch_size(self, visits: list[_Visit], found: list[_Visit]) -> int:

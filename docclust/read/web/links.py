@@ -1,22 +1,23 @@
 """The pages that a feed, a sitemap or a page leads to."""
 
+import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-import turbohtml
 from lxml import etree
 
 from docclust.read.content import titled
-from docclust.read.decoding import decode
 from docclust.read.formats.html import markup_text, parse_page
 from docclust.read.limits import Unreadable
-from docclust.read.registry import split_suffix
 from docclust.read.web.addresses import parsed, site
 
-_NOT_PAGES = frozenset(
-    [".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg", ".ico", ".avif", ".mp3", ".mp4", ".avi", ".mov", ".webm", ".css", ".js", ".json", ".xml", ".rss", ".atom", ".woff", ".woff2", ".zip", ".rar", ".7z", ".tar", ".exe", ".dmg", ".apk", ".iso", ".csv", ".xls", ".xlsx", ".doc", ".ppt", ".pptx"]
+_NOT_A_PAGE = re.compile(
+    r"\.(jpe?g|png|gif|webp|svg|ico|avif|mp[34]|avi|mov|webm|css|js|json|xml|rss|atom|woff2?"
+    r"|zip|rar|7z|tar|gz|xz|exe|dmg|apk|iso|csv|xlsx?|doc|pptx?)$",
+    re.IGNORECASE,
 )
 
 
@@ -29,19 +30,22 @@ class Link(NamedTuple):
 
 def listed_links(body: bytes, base: str, name: str) -> Iterator[Link]:
     """A feed's entries, or a sitemap's pages or further sitemaps."""
-    if feed := turbohtml.parse(decode(body), positions=False).feed():
-        for number, entry in enumerate(feed.entries, 1):
-            title = " ".join(markup_text(entry.title or "").split())
-            summary = entry.content if isinstance(entry.content, str) else entry.summary
-            url = _joined(base, entry.link) if entry.link else ""
-            yield Link(url, title, titled(title, markup_text(summary or "")), f"{name}#{number}")
-        return
     root = None
     with suppress(etree.XMLSyntaxError):
         root = etree.fromstring(body.lstrip(), etree.XMLParser(recover=True, resolve_entities=False))
-    for location in [] if root is None else root.iterfind("*/{*}loc"):
-        if (location.text or "").strip():
-            yield Link(_joined(base, location.text))
+    if root is not None and root.tag.endswith(("urlset", "sitemapindex")):
+        locations = (element.text for element in root.iterfind("*/{*}loc") if (element.text or "").strip())
+        yield from (Link(_joined(base, location)) for location in locations)
+        return
+    import feedparser
+
+    # Given bytes, it would try them as a path.
+    feed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
+    for number, entry in enumerate(feed.entries, 1):
+        title = " ".join(markup_text(entry.get("title", "")).split())
+        summary = entry["content"][0]["value"] if entry.get("content") else entry.get("summary", "")
+        url = _joined(base, entry["link"]) if entry.get("link") else ""
+        yield Link(url, title, titled(title, markup_text(summary)), f"{name}#{number}")
 
 
 def same_site_links(body: bytes, url: str) -> Iterator[Link]:
@@ -55,8 +59,7 @@ def same_site_links(body: bytes, url: str) -> Iterator[Link]:
     for anchor in page.select("a[href]:not([rel~=nofollow i])"):
         with suppress(Unreadable, ValueError):
             target = parsed(_joined(base, str(anchor.attrs["href"] or ""))).url
-            suffix, packing = split_suffix(urlsplit(target).path)
-            if site(target) == home and suffix not in _NOT_PAGES and not packing:
+            if site(target) == home and not _NOT_A_PAGE.search(urlsplit(target).path):
                 yield Link(target)
 
 
