@@ -10,7 +10,6 @@ from docclust.read.columns import Columns
 from docclust.read.decoding import decode, refuse_binary, stream_encoding, text_lines
 from docclust.read.limits import MB, PART_DOCUMENTS, TEXT_BYTES, too_large
 from docclust.read.parts import pick
-from docclust.read.registry import FORMATS
 from docclust.read.storage import File, Spool, open_location, read_head
 from docclust.records import PART_BYTES, Document
 
@@ -33,7 +32,9 @@ class LineRange:
         rows = list(enumerate(filled, self.first_row))
         if self.columns is None:
             return [self._plain(number, line) for _, (number, line) in pick(rows, only)]
-        parse, document = FORMATS[".jsonl"].module.parse_line, self.columns.document
+        from docclust.read.formats.jsonl import parse_line as parse
+
+        document = self.columns.document
         return [
             document(parse(line, number) if line else Broken(_too_long(number)), row, self.prefix, self.file)
             for row, (number, line) in pick(rows, only)

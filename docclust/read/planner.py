@@ -19,6 +19,7 @@ from docclust.read.storage import File, Spool, chunks, opened
 from docclust.records import PART_BYTES, Document
 
 _MADE_OF_LINES = {"plain", "markdown", "delimited"}
+_NOTICES = 3  # of unclear tables in folders; the rest say so only in their rows
 
 
 @dataclass
@@ -82,7 +83,8 @@ class Planner:
         except Unclear as error:
             if place.named:
                 raise
-            notify(f"{error}.")
+            if len(self.failures) < _NOTICES:
+                notify(f"{error}.")
             self.fail(file, str(error))
         except READ_ERRORS as error:
             self.fail(file, f"{file.name}: {reason(error)}")
@@ -143,10 +145,10 @@ class Planner:
 
     def _add_table(self, file: File, prefix: str) -> None:
         format_ = FORMATS[file.suffix]
-        by_range = format_.module_name == "jsonl" or (file.suffix == ".json" and format_.module.holds_lines(file))
+        by_range = format_.module_name == "json" and format_.module.holds_lines(file)
         if by_range:
-            file = as_utf8(file, self.spool)._replace(suffix=".jsonl")
-        records: Iterator[Record] = FORMATS[file.suffix].module.records(file, self.options)
+            file = as_utf8(file, self.spool)
+        records: Iterator[Record] = format_.module.records(file, self.options)
         sample = list(islice(records, SAMPLE_ROWS))
         if not sample:
             raise Unreadable("the table has no rows")

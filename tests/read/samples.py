@@ -147,7 +147,7 @@ def as_pdf(text, title="", trailer="", drawing=""):
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Count {len(pages)}/Kids[{' '.join(f'{6 + 2 * at} 0 R' for at in range(len(pages)))}]>>",
-        f"<</Type/Font/Subtype/Type1/BaseFont/Courier/FirstChar 0/LastChar 255/Widths[{'600 ' * 256}]/ToUnicode 4 0 R>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/Courier/FirstChar 0/Widths[{'600 ' * 256}]/ToUnicode 4 0 R>>",
         stream(f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange\n{pairs}endcmap"),
         f"<</Title <feff{title.encode('utf-16-be').hex()}>>>",
     ]

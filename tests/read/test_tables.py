@@ -39,6 +39,7 @@ SAME_TABLE = {
     "wrapped.json": json.dumps({"message": "ok", "data": samples.as_objects(ROWS)}),
     "pandas.json": json.dumps({name: dict(enumerate(cells)) for name, *cells in zip(*ROWS, strict=True)}),
     "lines.json": as_jsonl(ROWS),
+    "list.jsonl": samples.as_json(ROWS),
     "clean.jsonl": as_jsonl(ROWS),
     "spaced.jsonl": "\ufeff" + as_jsonl(ROWS).replace("\n", "\r\n\r\n"),
     "wide.jsonl": as_jsonl(ROWS).encode("utf-16"),

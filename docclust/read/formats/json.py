@@ -1,6 +1,7 @@
-"""JSON, in the shapes that programs export tables in."""
+"""JSON, in the shapes that programs export tables in; and the way in to JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,13 +16,12 @@ from docclust.read.storage import File, read_bytes, read_head
 
 
 def holds_lines(file: File) -> bool:
-    """Whether it is really JSON Lines: some whole objects, each at the start of a line of its own."""
-    lines = [line for line in decode(read_head(file, MB)).split("\n", 20) if line.strip()]
-    return (
-        len(lines) > 1
-        and all(line.startswith("{") for line in lines[:2])
-        and any(not isinstance(jsonl.parse_line(line.encode(), 1), Broken) for line in lines[:2])
-    )
+    """Either suffix is used for either form, so the first lines decide."""
+    lines = [line for line in decode(read_head(file, MB)).split("\n", 20) if line.strip()][:2]
+    whole = any(line.startswith("{") and not isinstance(jsonl.parse_line(line.encode(), 1), Broken) for line in lines)
+    if file.suffix == ".json":
+        return len(lines) > 1 and whole and all(line.startswith("{") for line in lines)
+    return not (lines and re.match(r"\s*\[\s*(\{|$)", lines[0]))
 
 
 def records(file: File, options: ReadOptions) -> Iterator[Record]:

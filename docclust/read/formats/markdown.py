@@ -10,14 +10,14 @@ from docclust.read.decoding import decode, refuse_binary
 from docclust.read.main_text import plain_text
 from docclust.read.options import ReadOptions
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\r?\n(?=#|[\w-]+ *[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*\r?(?:\n|\Z)", re.S)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=#|[\w-]+ *[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _TITLE = re.compile(r"^title *[:=](.*)", re.MULTILINE | re.IGNORECASE)
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _MARKDOWN.render("*a*")  # its rule tables fill on first use, which two threads must not share
 
 
 def parse(data: bytes, options: ReadOptions) -> Content:
-    source, title = refuse_binary(decode(data)), ""
+    source, title = refuse_binary(decode(data)).replace("\r\n", "\n").replace("\r", "\n"), ""
     if front := _FRONT_MATTER.match(source):
         source = source[front.end() :]
         if named := _TITLE.search(front[2]):

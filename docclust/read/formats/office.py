@@ -19,7 +19,7 @@ def is_compound(stream: IO[bytes]) -> bool:
 def open_package(stream: IO[bytes], size: int) -> zipfile.ZipFile:
     try:
         package = zipfile.ZipFile(stream)
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise Unreadable("damaged, cut off, or not the Office file that its name says") from error
     if sum(member.file_size for member in package.infolist()) > unpacked_limit(size):
         raise too_large(unpacked_limit(size), "unpacks to more than")

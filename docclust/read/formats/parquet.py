@@ -21,5 +21,7 @@ def records(file: File, options: ReadOptions) -> Iterator[Record]:
                 raise too_large(unpacked_limit(file.size), "unpacks to more than")
             for batch in table.iter_batches(batch_size=1024):
                 yield from batch.to_pylist()
-    except (ArrowException, UnicodeDecodeError) as error:
+    except Unreadable:
+        raise
+    except (ArrowException, ValueError, OverflowError) as error:
         raise Unreadable(f"a damaged Parquet file ({error})") from error

@@ -24,13 +24,17 @@ def records(file: File, options: ReadOptions) -> Iterator[Record]:
                 open_package(stream, file.size)
                 stream.seek(0)
             sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), options, file.name)
+        yield from named_rows(_rows(sheet), options, file.name)
     except PasswordError as error:
         raise Unreadable("encrypted; save a copy without the password") from error
     except CalamineError as error:
         if "Cell limit" in str(error):
             raise Unreadable("spans more than the limit of 100 million cells; delete the far-off ones") from error
         raise Unreadable(f"a damaged or encrypted workbook ({error})") from error
-    return named_rows(_rows(sheet), options, file.name)
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's, which cannot be imported
+            raise
+        raise Unreadable("a damaged workbook") from error
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
