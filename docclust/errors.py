@@ -13,3 +13,6 @@ class UsageError(DocclustError):
     """The call itself is wrong, whatever the input."""
 
     exit_code = 2
+
+
+NO_WORDS = "no usable words remain: the documents are empty or hold only stop words, numbers and punctuation"

@@ -7,6 +7,7 @@ import typer
 
 from docclust import __version__
 from docclust.cli.console import complain
+from docclust.cli.tokenize import tokenize
 from docclust.errors import DocclustError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -25,8 +26,7 @@ def _docclust(
     """Sort Vietnamese and English documents into named topics."""
 
 
-COMMANDS: tuple = ()
-for command in COMMANDS:
+for command in (tokenize,):
     app.command()(command)
 
 

@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from docclust.notices import log, watching
@@ -63,8 +63,8 @@ def complain(message: str) -> None:
     print(f"docclust: {one_line(message)}", file=sys.stderr)
 
 
-def write_data(data: bytes) -> None:
+def write_data(data: bytes | Iterable[bytes]) -> None:
     """Print JSON, CSV or Markdown as UTF-8, whatever the console's encoding."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.writelines([data] if isinstance(data, bytes) else data)
     sys.stdout.buffer.flush()

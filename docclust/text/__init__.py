@@ -1,0 +1,1 @@
+"""From text to words: normalisation, language, Vietnamese segmentation and English stems."""

@@ -1,0 +1,1 @@
+"""From blocks of words to sparse vectors: cleaning, vocabulary and weights."""

@@ -1,0 +1,97 @@
+"""The unit of work: documents as runs of integers, with a vocabulary of their own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docclust.text.arrays import Ids, Offsets, number, offsets_of, take_spans
+from docclust.text.spelling import as_written
+
+WORD_FIELDS = np.dtype(
+    [
+        ("written", "<u8"),  # tells apart every spelling, and every way of reading it
+        ("term", "<u8"),  # the key that clustering counts: no case, one tone placement, English stemmed
+        ("bare", "<u8"),  # the same without accents
+        ("role", "u1"),
+        ("mode", "u1"),
+        ("syllables", "u1"),
+    ],
+    align=True,
+)
+DOCUMENT_FIELDS = np.dtype(
+    [
+        ("digest", "<u8"),  # of the normalised text: equal for exact copies
+        ("written", "<u8"),  # of the text as written
+        ("terms", "<u4"),  # how many of its words are terms
+        ("language", "u1"),
+        ("sure", "?"),  # of its language
+        ("garbled", "?"),  # it came as mojibake
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True)
+class Words:
+    """Distinct words as written, stop words and punctuation among them."""
+
+    table: np.ndarray  # WORD_FIELDS
+    text: NDArray[np.uint8]  # UTF-8
+    bounds: Offsets
+
+    def spell(self, words: Sequence[int] | np.ndarray) -> list[str]:
+        text, rows = self.text.data, np.asarray(words, np.int64)
+        spans = zip(self.bounds[rows].tolist(), self.bounds[rows + 1].tolist(), strict=True)
+        return [as_written(str(text[start:end], "utf-8").replace("_", " ")) for start, end in spans]
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.table[rows], *take_spans(self.text, self.bounds[rows], self.bounds[rows + 1]))
+
+
+@dataclass(frozen=True)
+class Block:
+    words: Words
+    tokens: Ids  # rows of `words`, document after document
+    offsets: Offsets  # document d is tokens[offsets[d]:offsets[d + 1]]
+    documents: np.ndarray  # DOCUMENT_FIELDS
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    @property
+    def nbytes(self) -> int:
+        held = (self.words.table, self.words.text, self.words.bounds, self.tokens, self.offsets, self.documents)
+        return sum(array.nbytes for array in held)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """These documents, in this order, with the same vocabulary."""
+        tokens, offsets = take_spans(self.tokens, self.offsets[rows], self.offsets[rows + 1])
+        return type(self)(self.words, tokens, offsets, self.documents[rows])
+
+    def compact(self) -> Self:
+        """Without the words that no document uses."""
+        used = np.zeros(len(self.words.table), np.bool_)
+        used[self.tokens] = True
+        renumbered = np.cumsum(used, dtype=np.int32) - 1
+        return type(self)(self.words.take(np.flatnonzero(used)), renumbered[self.tokens], self.offsets, self.documents)
+
+
+def merge(blocks: Sequence[Block]) -> Block:
+    """The documents of all the blocks under one vocabulary, sorted by key so that it does not depend on their order."""
+    table = np.concatenate([block.words.table for block in blocks])
+    bounds = offsets_of(np.concatenate([np.diff(block.words.bounds) for block in blocks]))
+    everything = Words(table, np.concatenate([block.words.text for block in blocks]), bounds)
+    ids, firsts = number(table["written"])
+    order = np.argsort(table["written"][firsts])
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    renumbering = np.split(ranks[ids], offsets_of([len(block.words.table) for block in blocks])[1:-1])
+    tokens = np.empty(sum(len(block.tokens) for block in blocks), np.int32)
+    places = offsets_of([len(block.tokens) for block in blocks])
+    for block, new, start, end in zip(blocks, renumbering, places, places[1:], strict=False):
+        tokens[start:end] = new[block.tokens]
+    offsets = offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks]))
+    return Block(everything.take(firsts[order]), tokens, offsets, np.concatenate([b.documents for b in blocks]))

@@ -1,0 +1,186 @@
+"""Cut UTF-8 text into syllables, numbers, links and punctuation."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docclust.jit import inlined, kernel
+from docclust.text.arrays import Ids, Keys, Mask, Offsets, number, offsets_of, take_spans
+from docclust.text.spelling import INVISIBLE
+
+Bytes = NDArray[np.uint8]
+_SPACE, _SYMBOL, _HIDDEN, _DIGIT, _LETTER = range(5)
+_NEWLINE, _HASH, _APOSTROPHE, _PLUS, _COMMA, _HYPHEN, _DOT, _SLASH, _COLON, _AT, _UNDERSCORE, _W = b"\n#'+,-./:@_w"
+_FNV = np.uint64(0x100000001B3)
+_FNV_START = np.uint64(0xCBF29CE484222325)
+_PADDING = b"   "  # lets the kernel look ahead without checking for the end
+_LONGEST_LINK_HEAD = 256
+
+
+class Scan(NamedTuple):
+    data: Bytes
+    forms: list[str]  # the distinct tokens, as written
+    form_keys: Keys
+    ids: Ids  # each token's form
+    starts: Offsets  # each token's bytes
+    ends: Offsets
+    offsets: Offsets  # each document's tokens
+    garbled: Mask  # which documents looked like mojibake
+
+
+@cache
+def _character_classes() -> Bytes:
+    by_category = {"L": _LETTER, "M": _LETTER, "N": _DIGIT, "Z": _SPACE, "C": _SPACE, "P": _SYMBOL, "S": _SYMBOL}
+    classes = np.array([by_category[name[0]] for name in map(unicodedata.category, map(chr, range(1 << 16)))], np.uint8)
+    classes[[ord(character) for character in INVISIBLE]] = _HIDDEN
+    classes[_NEWLINE], classes[_UNDERSCORE] = _SYMBOL, _SPACE
+    return classes
+
+
+@inlined
+def _character(data: Bytes, at: int) -> tuple[int, int]:
+    """The code point at a byte and its width. Beyond the basic plane (emoji, mostly) all count as one symbol."""
+    lead = int(data[at])
+    if lead < 0x80:
+        return lead, 1
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | int(data[at + 1]) & 0x3F, 2
+    if lead < 0xF0:
+        return (lead & 0x0F) << 12 | (int(data[at + 1]) & 0x3F) << 6 | int(data[at + 2]) & 0x3F, 3
+    return 0xFFFD, 4
+
+
+@inlined
+def _is_ascii(data: Bytes, classes: Bytes, at: int, kind: int) -> bool:
+    return data[at] < 0x80 and classes[data[at]] == kind
+
+
+@inlined
+def _in_address(data: Bytes, classes: Bytes, at: int) -> bool:
+    byte = data[at]
+    return byte < 0x80 and (classes[byte] >= _DIGIT or byte == _DOT or byte == _HYPHEN or byte == _UNDERSCORE)
+
+
+@kernel
+def _scan(data: Bytes, bounds: Offsets, classes: Bytes, keys: Keys, starts: Offsets, ends: Offsets) -> Offsets:
+    offsets = np.zeros(len(bounds), np.int64)
+    count = 0
+    for document in range(len(bounds) - 1):
+        at, stop = bounds[document], bounds[document + 1]
+        while at < stop:
+            code, width = _character(data, at)
+            kind, start = classes[code], at
+            at += width
+            if kind in (_SPACE, _HIDDEN):
+                continue
+            key = _FNV_START
+            if kind >= _DIGIT:
+                at = start
+                while True:
+                    code, width = _character(data, at)
+                    if classes[code] < _HIDDEN:
+                        if code == 0x20:
+                            break
+                        if code == _DOT or code == _COMMA:  # 1.250,5
+                            inside = kind == _DIGIT and _is_ascii(data, classes, at + 1, _DIGIT)
+                        elif code == _APOSTROPHE or code == 0x2019:  # don't
+                            inside = kind == _LETTER and _is_ascii(data, classes, at + width, _LETTER)
+                        else:  # C++, C#
+                            doubled = code == _PLUS and (data[at + 1] == _PLUS or data[at - 1] == _PLUS)
+                            inside = kind == _LETTER and at - start <= 2 and (doubled or code == _HASH)
+                        if not inside:
+                            break
+                    key = (key ^ np.uint64(code)) * _FNV
+                    at += width
+                hashed = at
+                scheme = code == _COLON and data[at + 1] == _SLASH and data[at + 2] == _SLASH
+                www = code == _DOT and at - start == 3 and data[start] | 0x20 == _W and data[at - 1] | 0x20 == _W
+                if scheme or (www and data[start + 1] | 0x20 == _W):
+                    while code == _UNDERSCORE or (classes[code] != _SPACE and code != _NEWLINE):
+                        at += width
+                        code, width = _character(data, at)
+                elif code == _AT:
+                    end, dotted = at + 1, False
+                    while _in_address(data, classes, end) and (
+                        data[end] != _DOT or _in_address(data, classes, end + 1)
+                    ):
+                        dotted |= data[end] == _DOT
+                        end += 1
+                    if dotted:  # an e-mail address, whose first tokens are taken back
+                        floor = max(bounds[document], start - _LONGEST_LINK_HEAD)
+                        while start > floor and (_in_address(data, classes, start - 1) or data[start - 1] == _PLUS):
+                            start -= 1
+                        while count > offsets[document] and ends[count - 1] > start:
+                            count -= 1
+                        hashed, at, key = start, end, _FNV_START
+            else:
+                hashed = start
+                while code == _DOT and data[at] == _DOT:
+                    at += 1
+            for place in range(hashed, at):
+                key = (key ^ np.uint64(data[place])) * _FNV + np.uint64(1)
+            keys[count], starts[count], ends[count] = key ^ (key >> np.uint64(29)), start, at
+            count += 1
+        offsets[document + 1] = count
+    return offsets
+
+
+@kernel
+def _looks_garbled(data: Bytes, bounds: Offsets) -> Mask:
+    """Whether each document has a character that could lead a UTF-8 sequence, then one that could continue it."""
+    garbled = np.zeros(len(bounds) - 1, np.bool_)
+    for document in range(len(garbled)):
+        text = data[bounds[document] : bounds[document + 1]]
+        found = False
+        for at in range(len(text) - 3):
+            second, third, fourth = text[at + 1], text[at + 2], text[at + 3]
+            # Latin-1 continuations, or what Windows-1252 makes of them.
+            follows = (third == 0xC2) | (third == 0xC5) | (third == 0xCB) | ((third == 0xC6) & (fourth == 0x92))
+            quoted = (third == 0xE2) & ((second <= 0x86) | (fourth == 0x82))
+            leads = (second <= 0x86) | (second == 0x90) | (second == 0x91) | (second >= 0xA1)
+            # Â before a no-break space or sign is mojibake; é or ó before a no-break space is ordinary text.
+            ordinary = (second >= 0xA1) & (third == 0xC2) & (fourth == 0xA0)
+            found |= (text[at] == 0xC3) & leads & (follows | quoted) & ~ordinary
+        garbled[document] = found
+    return garbled
+
+
+def _pack(encoded: list[bytes]) -> tuple[Bytes, Offsets]:
+    bounds = offsets_of([len(text) + len(_PADDING) for text in encoded])
+    return np.frombuffer(_PADDING.join([*encoded, _PADDING]), np.uint8), bounds
+
+
+def _mended(texts: Sequence[str]) -> tuple[Bytes, Offsets, Mask]:
+    """The texts as UTF-8, with mojibake undone. ftfy is slow, so it sees only the texts that may need it."""
+    encoded = [text.encode(errors="replace") for text in texts]
+    packed = _pack(encoded)
+    garbled = _looks_garbled(*packed)
+    if not garbled.any():
+        return *packed, garbled
+    for suspect in np.flatnonzero(garbled):
+        encoded[suspect] = mend(texts[suspect]).encode(errors="replace")
+    return *_pack(encoded), garbled
+
+
+def mend(text: str) -> str:
+    """Undo UTF-8 that was read as Latin-1 or Windows-1252."""
+    if text.isascii():
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(text)
+
+
+def scan(texts: Sequence[str]) -> Scan:
+    data, bounds, garbled = _mended(texts)
+    keys, starts, ends = (np.empty(len(data), dtype) for dtype in (np.uint64, np.int64, np.int64))
+    offsets = _scan(data, bounds, _character_classes(), keys, starts, ends)
+    ids, firsts = number(keys[: offsets[-1]])
+    spelled, places = take_spans(data, starts[firsts], ends[firsts] + 1)
+    spelled[places[1:] - 1] = 0  # no token holds a NUL, so one split makes all the strings
+    forms = spelled.tobytes().decode().split("\0")[:-1]
+    return Scan(data, forms, keys[firsts], ids, starts[: len(ids)], ends[: len(ids)], offsets, garbled)
