@@ -1,22 +1,15 @@
 """Sparse rows against a table with one row per term and one column per cluster.
 
-Everything here rests on one product, a sparse row times the table, which `_row_times_table` keeps in vector registers.
-The compiler will not do that for a plain loop, which is several times slower at the usual 10 to 30 clusters.
-Nothing checks bounds: tables come from `new_table`, and rows from `checks.as_csr` or code that keeps its dtypes.
+Nothing checks bounds: tables come from `new_table`, and rows from `rows.as_csr` or code that keeps its dtypes.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
+from docclust.clustering.lanes import LANES, filled, larger, largest, load, root, store, summed
 from docclust.jit import inlined, kernel
 
-LANES = 16  # float32 values in a cache line
 _LEAST_GAIN = 2e-7  # anything smaller is float32 rounding, and moving for it might never end
+_LEAST_CHANGE = 0.01  # in a share, that is worth writing to the table
 
 
 def new_table(terms: int, columns: int) -> np.ndarray:
@@ -27,57 +20,23 @@ def new_table(terms: int, columns: int) -> np.ndarray:
     return store[skip : skip + terms * width].reshape(terms, width)
 
 
-def _strip_product(lanes: int) -> Any:
-    """Make `out[at:at + lanes] = sum(data[p] * table[indices[p], at:at + lanes] for p in range(start, stop))`."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        indices, data, table, out = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:4], values[:4], strict=True)
-        )
-        start, stop, at = values[4:]
-        vector = ir.VectorType(ir.FloatType(), lanes)
-        width = builder.extract_value(table.shape, 1)
-        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
-
-        def strip(array: Any, offset: Any) -> Any:
-            return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
-
-        with cgutils.for_range(builder, stop, start=start) as loop:
-            term = builder.sext(builder.load(builder.gep(indices.data, [loop.index])), width.type)
-            value = builder.load(builder.gep(data.data, [loop.index]))
-            first = builder.insert_element(ir.Constant(vector, None), value, ir.IntType(32)(0))
-            spread = builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(ir.IntType(32), lanes), None))
-            cells = builder.load(strip(table, builder.add(builder.mul(term, width), at)), align=4)
-            builder.store(builder.fadd(builder.load(total), builder.fmul(spread, cells)), total)
-        builder.store(builder.load(total), strip(out, at), align=4)
-        return context.get_dummy_value()
-
-    def typed(_: Any, indices: Any, data: Any, table: Any, out: Any, start: Any, stop: Any, at: Any) -> Any:
-        floats = all(array.dtype == types.float32 for array in (data, table, out))
-        if floats and all(array.layout == "C" for array in (indices, data, table, out)):
-            return types.void(indices, data, table, out, types.intp, types.intp, types.intp), generate
-        return None
-
-    return intrinsic(typed)
-
-
-_one_line, _two_lines, _four_lines = (_strip_product(lines * LANES) for lines in (1, 2, 4))
-
-
 @inlined
 def _row_times_table(
     indices: np.ndarray, data: np.ndarray, table: np.ndarray, out: np.ndarray, start: int, stop: int
 ) -> None:
-    at, width = 0, table.shape[1]
-    while at + 4 * LANES <= width:
-        _four_lines(indices, data, table, out, start, stop, at)
-        at += 4 * LANES
-    if at + 2 * LANES <= width:
-        _two_lines(indices, data, table, out, start, stop, at)
-        at += 2 * LANES
-    if at < width:
-        _one_line(indices, data, table, out, start, stop, at)
+    width = table.shape[1]
+    for at in range(0, width - LANES, 2 * LANES):
+        left = right = filled(0)
+        for p in range(np.uint64(start), np.uint64(stop)):
+            cell = indices[p] * width + at
+            left, right = left + load(table, cell) * data[p], right + load(table, cell + LANES) * data[p]
+        store(out, at, left)
+        store(out, at + LANES, right)
+    if width % (2 * LANES):
+        last = filled(0)
+        for p in range(np.uint64(start), np.uint64(stop)):
+            last = last + load(table, indices[p] * width + width - LANES) * data[p]
+        store(out, width - LANES, last)
 
 
 @kernel
@@ -124,15 +83,18 @@ def sweep(
     table: np.ndarray,
     squares: np.ndarray,
     slack: np.ndarray,
+    eager: bool,
 ) -> int:
-    """Move each visited unit row to where it most raises the summed lengths of the cluster sums; count the moves.
+    """Move each visited unit row to a better cluster, if it has one, and count the moves.
 
+    If `eager`, a row goes where it most raises the summed lengths of the cluster sums; if not, to its nearest centroid.
     `slack` receives how far each visited row is from moving. No cluster loses its last row.
     """
-    k = len(squares)
-    dots = np.empty(table.shape[1], np.float32)
-    lengths = np.sqrt(squares)
-    inverses = 1 / (lengths + 1e-30)
+    k, width = len(squares), table.shape[1]
+    dots, gains, lengths = np.empty(width, np.float32), np.empty(width, np.float32), np.ones(width, np.float32)
+    barred = np.full(width, -9, np.float32)
+    for cluster in range(k):
+        lengths[cluster], barred[cluster] = np.sqrt(squares[cluster]) + 1e-15, 0
     moves = 0
     for row in visits:
         old, weight = labels[row], mass[row]
@@ -140,23 +102,31 @@ def sweep(
             slack[row] = 1
             continue
         _row_times_table(indices, data, table, dots, indptr[row], indptr[row + 1])
-        without = max(squares[old] - 2 * weight * dots[old] + weight * weight, 0.0)
-        # In exact arithmetic the loss never exceeds the cosine; the guarantee of a nearest centroid rests on that.
-        loss = min((lengths[old] - np.sqrt(without)) / weight, dots[old] * inverses[old])
-        new, best = old, -2.0
-        for cluster in range(k):
-            reach = dots[cluster] + weight / 2
-            if reach * inverses[cluster] > best and cluster != old:  # an upper bound, which spares most roots
-                gain = (np.sqrt(max(squares[cluster] + 2 * weight * reach, 0.0)) - lengths[cluster]) / weight
-                if gain > best:
-                    new, best = cluster, gain
+        barred[old] = -9
+        top = filled(-2)
+        for at in range(0, width, LANES):
+            length = load(lengths, at)
+            if eager:  # (|sum + row| - |sum|) / weight, in a form that float32 can bear
+                rise = load(dots, at) * 2 + weight
+                gain = rise / (root(larger(length * length + rise * weight, 0)) + length)
+            else:
+                gain = load(dots, at) / length
+            gain = gain + load(barred, at)
+            store(gains, at, gain)
+            top = larger(top, gain)
+        barred[old], best, own = 0, largest(top), dots[old]
+        without = max(squares[old] - 2 * weight * own + weight * weight, 0.0)
+        loss = np.float64(own / lengths[old])
+        if eager:  # in exact arithmetic never above the cosine, and the guarantee of a nearest centroid rests on that
+            loss = min(loss, (np.sqrt(squares[old]) - np.sqrt(without)) / weight)
         slack[row] = abs(loss - best) / (abs(loss) + abs(best) + 1e-30)
         if best > loss + _LEAST_GAIN:
+            new = 0
+            while gains[new] < best:
+                new += 1
             squares[old] = without
             squares[new] = max(squares[new] + 2 * weight * dots[new] + weight * weight, 0.0)
-            for cluster in (np.int64(old), np.int64(new)):
-                lengths[cluster] = np.sqrt(squares[cluster])
-                inverses[cluster] = 1 / (lengths[cluster] + 1e-30)
+            lengths[old], lengths[new] = np.sqrt(without) + 1e-15, np.sqrt(squares[new]) + 1e-15
             sizes[old] -= 1
             sizes[new] += 1
             labels[row] = new
@@ -166,6 +136,73 @@ def sweep(
                 table[term, np.uint32(old)] -= value
                 table[term, np.uint32(new)] += value
     return moves
+
+
+@kernel
+def soft_sweep(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    bulk: np.ndarray,
+    selves: np.ndarray,
+    visits: np.ndarray,
+    labels: np.ndarray,
+    shares: np.ndarray,
+    table: np.ndarray,
+    totals: np.ndarray,
+    k: int,
+    sharpness: float,
+) -> float:
+    """Share each visited row among the clusters, by a softmax of its affinity to each one's other rows.
+
+    An affinity is the row's product with the cluster's sum, over the cluster's total `bulk`, both without the row
+    itself; `selves` holds each row's product with itself. Returns the mean lead of a row's best affinity over its
+    average one, which is the scale for `sharpness`. A sharpness of 0 only measures that.
+    """
+    width = table.shape[1]
+    scores, live = np.empty(width, np.float32), np.zeros(width, np.float32)
+    least = 0.0
+    for cluster in range(k):
+        live[cluster] = 1
+        least += 1e-3 * totals[cluster] / k
+    lead = 0.0
+    for row in visits:
+        start, stop = indptr[row], indptr[row + 1]
+        _row_times_table(indices, data, table, scores, start, stop)
+        top = total = filled(0)
+        for at in range(0, width, LANES):
+            share = load(shares, row * width + at)
+            score = (load(scores, at) - share * selves[row]) / larger(load(totals, at) - share * bulk[row], least)
+            store(scores, at, score)
+            top, total = larger(top, score), total + score
+        best = largest(top)
+        lead += best - summed(total) / k
+        if sharpness == 0:
+            continue
+        if best > 0:
+            label = 0
+            while scores[label] < best:
+                label += 1
+            labels[row] = label
+        total = filled(0)
+        for at in range(0, width, LANES):
+            odds = larger((load(scores, at) - best) * (sharpness / 32) + 1, 0.5)
+            for _ in range(5):  # (1 + x / 32) ** 32 is near enough to exp(x)
+                odds = odds * odds
+            odds = odds * load(live, at)
+            store(scores, at, odds)
+            total = total + odds
+        scale = 1 / summed(total)
+        for at in range(0, width, LANES):
+            share = load(scores, at) * scale
+            change = share - load(shares, row * width + at)
+            if largest(change * change) > _LEAST_CHANGE**2:
+                store(shares, row * width + at, share)
+                store(totals, at, load(totals, at) + change * bulk[row])
+                for p in range(np.uint64(start), np.uint64(stop)):
+                    cell = indices[p] * width + at
+                    store(table, cell, load(table, cell) + change * data[p])
+    return lead / max(len(visits), 1)
 
 
 @kernel

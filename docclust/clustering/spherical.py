@@ -44,11 +44,13 @@ def hartigan(
     movable: np.ndarray | None = None,
     tolerance: float = 0.0,
     max_passes: int = MAX_PASSES,
+    eager: bool = True,
 ) -> Run:
     """Improve the labels `start` of unit rows until a pass moves at most the share `tolerance` of them.
 
     Rows labelled -1 take no part. `mass` (float64, positive) weighs the rows. `movable` lists the rows that may move,
     in the order of their turns. With no tolerance, the run ends on a pass without a move against freshly added sums.
+    If not `eager`, a row moves only to a nearer centroid, which keeps as much of `start` as the guarantees allow.
     """
     labels = start.astype(np.int32)
     mass = np.ones(len(labels)) if mass is None else mass
@@ -58,7 +60,8 @@ def hartigan(
     table, squares = cluster_sums(rows, labels, k, mass)
 
     def visit(turns: np.ndarray) -> int:
-        return kernels.sweep(rows.indptr, rows.indices, rows.data, mass, turns, labels, sizes, table, squares, slack)
+        arrays = rows.indptr, rows.indices, rows.data
+        return kernels.sweep(*arrays, mass, turns, labels, sizes, table, squares, slack, eager)
 
     passes, fresh = 0, True
     while passes < max_passes:

@@ -1,0 +1,80 @@
+"""One pile's clusters, and the term weights that tell them apart."""
+
+import numpy as np
+
+from docclust.clustering.lanes import LANES
+from docclust.clustering.rows import cluster_sums, nearest_centroids, unit_centroids
+from docclust.clustering.spherical import Run, hartigan
+from docclust.parallel import thread_map
+from docclust.topics.anchors import Anchors
+from docclust.topics.views import Views
+from docclust.topics.voting import THOROUGH, agree, begin, vote
+from docclust.vectors.weights import weigh
+
+_SAMPLE_ENTRIES = 800_000
+_SAMPLE_ROWS = 20_000
+_ROWS_A_CLUSTER = 50  # in the sample, at least
+_WORK = 32_000_000  # entries times cache lines of clusters, over all voters
+_ROW_COST = 20  # a row's fixed cost, in entries
+_MOST_VOTERS = 16
+_MOST_PLAIN_STARTS = 10
+_SMOOTHING = 3  # occurrences of each term that are spread evenly over the clusters
+
+
+def _affordable(views: Views, k: int, most: int) -> int:
+    """How many starts the budget buys. It depends on the data alone, never on the clock or the cores."""
+    return int(np.clip(_WORK // ((views.counts.nnz + _ROW_COST * len(views)) * -(-k // LANES)), 1, most))
+
+
+def learn(views: Views, k: int, anchors: Anchors | None, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Labels for the rows, with no cluster empty, and weights for the terms."""
+    if k == 1:
+        return np.zeros(len(views), np.int32), views.idf * views.emphasis
+    size = max(min(views.rows_within(_SAMPLE_ENTRIES), _SAMPLE_ROWS), _ROWS_A_CLUSTER * k)
+    sample = views if anchors or size >= len(views) else views.head(size)
+    voters = _affordable(sample, k, _MOST_VOTERS)
+    ballots = vote(sample, k, voters if voters > 2 else 1, THOROUGH, rng, anchors)
+    labels = agree(ballots, k, anchors) if len(ballots) > 1 else ballots[0]
+    if sample is not views:
+        labels = _extend(views, sample, labels, k)
+    return labels, views.damped * np.sqrt(telling(views, labels, k))
+
+
+def _extend(views: Views, sample: Views, labels: np.ndarray, k: int) -> np.ndarray:
+    """Carry the sample's clusters to all rows, which then improve them."""
+    evidence = telling(sample, labels, k)
+    spread = np.full(len(views.columns), np.median(evidence), np.float32)
+    spread[sample.columns] = evidence
+    rows = weigh(views.counts, views.damped * np.sqrt(spread))
+    known = np.concatenate([labels, np.full(len(views) - len(sample), -1, np.int32)])
+    nearest = nearest_centroids(rows, unit_centroids(*cluster_sums(rows, known, k)))[0]
+    return hartigan(rows, np.where(known < 0, nearest, known), k, tolerance=0.01).labels
+
+
+def telling(views: Views, labels: np.ndarray, k: int) -> np.ndarray:
+    """How far each term's spread over the clusters is from the collection's: a smoothed KL divergence, float32."""
+    table = cluster_sums(views.frequencies, labels, k, 1 / views.bulk.astype(np.float64))[0]
+    terms, clusters = np.nonzero(table)
+    mass = table[terms, clusters]
+    prior = (np.bincount(labels, minlength=k) / len(labels))[clusters]
+    smoothing = _SMOOTHING * len(views) / views.counts.nnz
+    total = np.bincount(terms, mass, len(table)) + smoothing
+    spread = (mass + smoothing * prior) / total[terms]
+    floor = smoothing / total  # spread over prior, in the clusters that lack the term
+    lacking = 1 - np.bincount(terms, prior, len(table))
+    divergence = np.bincount(terms, spread * np.log(spread / prior), len(table)) + lacking * floor * np.log(floor)
+    return np.maximum(divergence, 1e-4).astype(np.float32)
+
+
+def learn_plainly(
+    views: Views, k: int, anchors: Anchors | None, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The best of several starts of spherical k-means on TF-IDF."""
+    rows = weigh(views.counts, views.idf)
+
+    def run(own: np.random.Generator) -> Run:
+        start, movable = begin(len(views), k, anchors, own)
+        return hartigan(rows, start, k, movable=movable)
+
+    runs = thread_map(run, rng.spawn(_affordable(views, k, _MOST_PLAIN_STARTS)))
+    return max(runs, key=lambda run: run.objective).labels, views.idf

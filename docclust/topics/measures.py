@@ -1,0 +1,58 @@
+"""How good the clusters are, without any labels to compare with."""
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from docclust.clustering.rows import as_csr, block_product, product_blocks
+from docclust.clustering.spherical import Run, hartigan
+from docclust.clustering.starts import random_partition
+from docclust.parallel import thread_map
+from docclust.topics.choosing import gain
+from docclust.topics.views import Views
+
+_TEST_ENTRIES = 100_000
+_TEST_ROWS = 300
+_CLEAR = 1.15
+
+
+def silhouette(rows: csr_matrix, run: Run, mass: np.ndarray) -> float:
+    """The exact mean cosine silhouette, in linear time: a row's mean cosine to a cluster is its product with the mean."""
+    k, member = len(run.squares), run.labels >= 0
+    if k == 1:
+        return 0.0
+    sizes = np.bincount(run.labels[member], mass[member], k)
+
+    def block_sum(span: tuple[int, int]) -> float:
+        inside = member[slice(*span)]
+        labels, dots = run.labels[slice(*span)][inside], block_product(rows, run.table, *span)[inside, :k]
+        own = np.arange(len(labels)), labels
+        within = np.maximum(1 - (dots[own] - 1) / np.maximum(sizes[labels] - 1, 1), 0)
+        dots[own] = -np.inf
+        between = 1 - (dots / sizes.astype(np.float32)).max(axis=1)
+        scores = (between - within) / np.maximum(np.maximum(within, between), 1e-9)
+        return float(((sizes[labels] > 1) * scores * mass[slice(*span)][inside]).sum())
+
+    return sum(thread_map(block_sum, product_blocks(rows, run.table))) / float(sizes.sum())
+
+
+def clarity(views: Views, rng: np.random.Generator) -> float:
+    """How much better a sample clusters than it does with its words dealt out at random."""
+    sample = views.head(max(views.rows_within(_TEST_ENTRIES), _TEST_ROWS))
+    counts, k = sample.counts, min(max(len(sample) // 8, 2), 8)
+
+    def gain_of(turn: tuple[int, np.random.Generator]) -> float:
+        own, subject = turn[1], sample
+        if turn[0] % 2:
+            order = own.permutation(counts.nnz)
+            dealt = csr_matrix((counts.data[order], counts.indices[order], counts.indptr.copy()), counts.shape)
+            subject = Views(as_csr(dealt.tocsc().tocsr()))
+        labels = hartigan(subject.hard, random_partition(len(subject), k, own), k, tolerance=0.01).labels
+        return gain(subject, labels, k)
+
+    gains = list(thread_map(gain_of, enumerate(rng.spawn(2 if counts.nnz > 10_000 else 8))))
+    return sum(gains[::2]) / max(sum(gains[1::2]), 1e-9)
+
+
+def is_weak(piles: list[Views], rng: np.random.Generator) -> bool:
+    tested = [pile for pile in piles if len(pile) > 3]
+    return bool(tested) and all(clarity(pile, rng) < _CLEAR for pile in tested)
