@@ -4,22 +4,53 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from docclust.errors import DocclustError, InputError, UsageError
+from docclust.records import Document
 
 if TYPE_CHECKING:
-    pass
+    from docclust.api import cluster
+    from docclust.clustering.fuzzy_cmeans import FuzzyCMeans
+    from docclust.clustering.kmeans import KMeans
+    from docclust.clustering.kmedoids import KMedoids
+    from docclust.clustering.spherical_kmeans import SphericalKMeans
+    from docclust.result import Result
+    from docclust.text.api import tokenize
+    from docclust.vectors.vectorizer import TextVectorizer
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that `docclust --help` imports no numerical library.
-_HOMES: dict[str, str] = {}
+_HOMES = {
+    "FuzzyCMeans": "clustering.fuzzy_cmeans",
+    "KMeans": "clustering.kmeans",
+    "KMedoids": "clustering.kmedoids",
+    "Result": "result",
+    "SphericalKMeans": "clustering.spherical_kmeans",
+    "TextVectorizer": "vectors.vectorizer",
+    "cluster": "api",
+    "tokenize": "text.api",
+}
 
-__all__ = ["DocclustError", "InputError", "UsageError"]
+__all__ = [
+    "DocclustError",
+    "Document",
+    "FuzzyCMeans",
+    "InputError",
+    "KMeans",
+    "KMedoids",
+    "Result",
+    "SphericalKMeans",
+    "TextVectorizer",
+    "UsageError",
+    "cluster",
+    "tokenize",
+]
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'docclust' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    globals()[name] = getattr(import_module(f"docclust.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

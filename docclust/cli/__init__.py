@@ -1,38 +1,50 @@
 """The command line. Commands parse, call the library and print; they import it late, to keep `--help` quick."""
 
+import gc
 import sys
 from typing import Annotated
 
 import typer
 
 from docclust import __version__
+from docclust.cli.cluster import cluster
 from docclust.cli.console import complain
 from docclust.cli.tokenize import tokenize
 from docclust.errors import DocclustError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"docclust {__version__}")
+@app.callback(invoke_without_command=True)
+def _docclust(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Sort Vietnamese and English documents into named topics."""
+    if version or not context.invoked_subcommand:
+        print(f"docclust {__version__}" if version else context.get_help())
         raise typer.Exit
 
 
-@app.callback()
-def _docclust(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Sort Vietnamese and English documents into named topics."""
-
-
-for command in (tokenize,):
+for command in (cluster, tokenize):
     app.command()(command)
 
 
-def main() -> None:
+def _run() -> int:
     try:
-        app()
+        return app(prog_name="docclust", standalone_mode=False) or 0
     except DocclustError as error:
         complain(str(error))
-        sys.exit(error.exit_code)
+        return error.exit_code
+    except typer.TyperException as error:  # one line, without the usage that Typer would print above it
+        complain(error.format_message())
+        return error.exit_code
+    except MemoryError:
+        complain("out of memory; try a smaller k or fewer documents")
+        return 1
+
+
+def main() -> None:
+    # Importing SciPy and Numba makes many objects and no garbage; collecting it all again and again costs a tenth.
+    gc.set_threshold(100_000, 50, 100)
+    sys.exit(_run())

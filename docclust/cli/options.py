@@ -33,7 +33,7 @@ class Language(StrEnum):
     en = "en"
 
 
-K = Annotated[int | None, Option("-k", metavar="N", help="How many clusters. Left out, it is chosen.")]
+K = Annotated[int | None, Option("-k", metavar="N", min=1, help="How many clusters. Left out, it is chosen.")]
 KRange = Annotated[str | None, Option("--k-range", metavar="LOW:HIGH", help="Bounds on the chosen k, such as 5:40.")]
 Seed = Annotated[int, Option("--seed", metavar="N", min=0, max=2**32 - 1, help="One seed gives one result.")]
 OutputFormat = Annotated[Format, Option("--format", case_sensitive=False, help="What to print.")]

@@ -93,7 +93,7 @@ def _read(ids: Ids, offsets: Offsets, syllables: np.ndarray, forced: int, readin
         foreign = (third >= 3 or 2 * letters > words) and third >= _THIRD_SHARE * words
         if forced < 0 and foreign and third > 2 * functions and third > 2 * accented:
             reading.languages[document] = Language.OTHER.value
-        elif (english and english_words == words) or 2 * english_words > words:
+        elif english_words == words or english_words > accented + seen[Origin.BARE.value]:
             reading.languages[document] = Language.EN.value
             reading.sure[document] = functions > 1 or words >= _SURE_LENGTH
         else:

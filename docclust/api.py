@@ -1,0 +1,81 @@
+"""`docclust.cluster`: from a caller's arguments to a run of the pipeline."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from os import PathLike
+from typing import Any
+
+from docclust import pipeline
+from docclust.errors import InputError, UsageError
+from docclust.notices import collecting
+from docclust.parallel import using_jobs
+from docclust.read import Plan, ReadOptions, plan, plan_texts
+from docclust.result import Result
+from docclust.seeds import TopicList, own_topics
+from docclust.settings import Settings
+from docclust.store import MemoryStore
+from docclust.text.tokenizer import Tokenizer
+from docclust.text.wordlists import WordList
+
+Sources = str | PathLike[str] | Iterable[Any] | Plan
+
+
+def plan_of(sources: Sources, reading: Mapping[str, Any]) -> Plan:
+    """One string or any paths name sources. Strings in a list are always texts, so no text is ever opened as a file."""
+    if unknown := reading.keys() - {field.name for field in fields(ReadOptions)}:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if isinstance(sources, Plan):
+        return sources
+    if isinstance(sources, Mapping) or getattr(sources, "ndim", 1) != 1:
+        raise UsageError("expected paths or a list of texts; of a table, pass its column of text")
+    items = [sources] if isinstance(sources, str | PathLike) else list(sources)
+    if isinstance(sources, str) or all(isinstance(item, PathLike) for item in items):
+        if not items and not reading.get("urls"):
+            raise InputError("there are no documents")
+        return plan(items, ReadOptions(**reading))
+    if any(isinstance(item, PathLike) for item in items):
+        raise UsageError("the list mixes paths and texts; pass one kind")
+    if all(isinstance(item, str) and os.path.splitext(item)[1] and os.path.isfile(item) for item in items):  # noqa: PTH113, PTH122
+        raise UsageError("strings in a list are taken as texts, but these name files; pass them as pathlib.Path")
+    return plan_texts(items)
+
+
+def cluster(
+    sources: Sources,
+    k: int | None = None,
+    *,
+    k_range: tuple[int, int] | None = None,
+    seed: int = 0,
+    top_terms: int = 10,
+    language: str = "auto",
+    stop_words: WordList = None,
+    phrases: WordList = None,
+    topics: TopicList = None,
+    depth: int = 1,
+    outliers: bool = True,
+    plain: bool = False,
+    jobs: int | None = None,
+    **reading: Any,
+) -> Result:
+    """Sort documents into named topics.
+
+    `sources` is a path or URL, a list of `Path`s, or a list of texts or `Document`s. The other arguments are the
+    options of `docclust cluster`; `reading` takes those on how sources are read, such as `text_fields` and `sheet`.
+    """
+    started = time.perf_counter()
+    settings = Settings(
+        k=k,
+        k_range=k_range,
+        seed=seed,
+        tokenizer=Tokenizer.of(language, stop_words, phrases),
+        topics=own_topics(topics),
+        plain=plain,
+        outliers=outliers,
+        depth=depth,
+        top_terms=top_terms,
+    )
+    with using_jobs(jobs), collecting() as notices:
+        result = pipeline.run(plan_of(sources, reading), settings, MemoryStore())
+    return replace(result, notices=notices, seconds=time.perf_counter() - started)

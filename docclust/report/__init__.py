@@ -1,0 +1,1 @@
+"""A result, written for people and programs."""

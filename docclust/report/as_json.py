@@ -1,0 +1,50 @@
+"""The JSON that scripts depend on."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import orjson
+
+from docclust import __version__
+from docclust.result import Assignment, Cluster, Result
+
+_ALWAYS = frozenset(["id", "cluster", "nearest", "similarity", "status"])
+
+
+def _cluster(cluster: Cluster) -> dict[str, Any]:
+    described = {
+        "id": cluster.id,
+        "label": cluster.label,
+        "size": cluster.size,
+        "distinct": cluster.distinct,
+        "language": cluster.language,
+        "cohesion": cluster.cohesion,
+        "terms": [term._asdict() for term in cluster.terms],
+        "examples": cluster.examples,
+    }
+    return described | ({"subclusters": list(map(_cluster, cluster.subclusters))} if cluster.subclusters else {})
+
+
+def _document(row: Assignment) -> dict[str, Any]:
+    return {name: value for name, value in zip(row._fields, row, strict=True) if value is not None or name in _ALWAYS}
+
+
+def json_pieces(result: Result) -> Iterator[bytes]:
+    """One JSON object, a few thousand documents at a time."""
+    head = {
+        "docclust": __version__,
+        "k": result.k,
+        "clusters": list(map(_cluster, result.clusters)),
+        "silhouette": result.silhouette,
+        "weak": result.weak,
+        "k_choice": [choice._asdict() for choice in result.choices],
+        "agreement": result.agreement and result.agreement._asdict(),
+        "notices": result.notices,
+    }
+    yield orjson.dumps(head, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)[:-1] + b',"documents":['
+    rows, separator = map(_document, result.documents), b""
+    while batch := list(islice(rows, 5000)):
+        yield separator + orjson.dumps(batch)[1:-1]
+        separator = b","
+    yield b"]}\n"

@@ -1,0 +1,213 @@
+"""What clustering returns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from docclust.parallel import thread_map
+from docclust.read import Plan, load
+from docclust.records import Document
+from docclust.settings import Settings
+from docclust.stages.catalog import Catalog
+from docclust.text.languages import Language
+from docclust.vectors.space import Space
+
+if TYPE_CHECKING:
+    from docclust.stages.fitting import Fit
+
+
+class Term(NamedTuple):
+    term: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Cluster:
+    id: int
+    label: str
+    size: int  # every row, copies included
+    distinct: int  # copies counted once
+    language: str  # vi, en, or `vi+en` for a named topic that joins the two
+    cohesion: float  # the members' mean cosine to the centroid
+    terms: list[Term]
+    examples: list[str]  # the ids of the most typical documents
+    example_rows: list[int] = field(repr=False)  # and their positions
+    subclusters: list["Cluster"] = field(default_factory=list)
+
+
+class Outcome(IntEnum):
+    """What became of a document."""
+
+    CLUSTERED = 0
+    FAR = 1
+    UNKNOWN_WORDS = 2
+    RARE_LANGUAGE = 3
+    THIRD_LANGUAGE = 4
+    NO_WORDS = 5
+    NO_TEXT = 6
+    UNREADABLE = 7
+
+
+STATUSES = ("clustered", "outlier", "outlier", "outlier", "outlier", "empty", "empty", "unreadable")  # by Outcome
+REASONS = (
+    None,
+    "fits no cluster",
+    "shares no words with the clusters",
+    "too few documents in its language for a cluster",
+    "in a language other than Vietnamese and English",
+    "only stop words, numbers or punctuation",
+    "no text",
+    None,  # the reader's own words
+)
+
+
+class Assignment(NamedTuple):
+    """One document's result."""
+
+    id: str
+    cluster: int | None
+    nearest: int | None
+    similarity: float | None  # the cosine to the nearest centroid
+    status: str
+    reason: str | None
+    language: str | None
+    duplicate_of: str | None
+    subcluster: int | None
+    title: str
+    url: str | None
+
+
+@dataclass(frozen=True)
+class Assignments(Sequence[Assignment]):
+    """A sequence of `Assignment`, kept as columns in input order. In a column of numbers, -1 or NaN means none."""
+
+    catalog: Catalog = field(repr=False)
+    outcome: NDArray[np.uint8]  # Outcome
+    nearest: NDArray[np.int32]
+    similarity: NDArray[np.float32]
+    language: NDArray[np.uint8]  # Language
+    original: NDArray[np.int64]  # the row that stands for each; its own unless it is a copy
+    subcluster: NDArray[np.int32]
+
+    @cached_property
+    def cluster(self) -> NDArray[np.int32]:
+        return np.where(self.outcome == Outcome.CLUSTERED, self.nearest, np.int32(-1))
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    @overload
+    def __getitem__(self, index: int) -> Assignment: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Assignment]: ...
+    def __getitem__(self, index: int | slice) -> Assignment | list[Assignment]:
+        rows = range(len(self))[index]
+        return list(self.at(rows)) if isinstance(rows, range) else next(self.at([rows]))
+
+    def __iter__(self) -> Iterator[Assignment]:
+        for start in range(0, len(self), 10_000):
+            yield from self.at(range(start, min(start + 10_000, len(self))))
+
+    def at(self, rows: Sequence[int]) -> Iterator[Assignment]:
+        catalog, codes, places = self.catalog, [language.code for language in Language], np.asarray(rows, np.int64)
+        similarities = self.similarity[places].astype(np.float64).round(6)
+        numbers = (self.outcome, self.nearest, self.language, self.original, self.subcluster)
+        columns = zip(
+            places.tolist(), similarities.tolist(), *(column[places].tolist() for column in numbers), strict=True
+        )
+        for row, similarity, outcome, nearest, language, original, subcluster in columns:
+            yield Assignment(
+                catalog.ids[row],
+                None if outcome else nearest,
+                None if nearest < 0 else nearest,
+                None if nearest < 0 else similarity,
+                STATUSES[outcome],
+                catalog.problems[row] or REASONS[outcome],
+                None if STATUSES[outcome] in ("empty", "unreadable") else codes[language],
+                None if original == row else catalog.ids[original],
+                None if subcluster < 0 else subcluster,
+                catalog.titles[row],
+                catalog.urls[row] or None,
+            )
+
+
+class KChoice(NamedTuple):
+    """Why a language has as many clusters as it does."""
+
+    language: str | None
+    k: int
+    scores: dict[int, float]  # of each k tried; higher is better
+    runners_up: list[int]
+
+
+class Agreement(NamedTuple):
+    """With the user's own labels, over the documents that have one. An outlier counts with its nearest cluster."""
+
+    ami: float
+    nmi: float
+    ari: float
+    purity: float
+    documents: int
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    clusters: list[Cluster]  # in the order of the centroids
+    documents: Assignments
+    centroids: NDArray[np.float32]  # clusters by terms, rows of length 1
+    thresholds: NDArray[np.float32]  # for each cluster, the cosine below which a new document is an outlier
+    space: Space
+    settings: Settings
+    plan: Plan
+    fit: "Fit | None" = None  # the sample that was fitted, where this result comes from a fit
+    silhouette: float | None = None
+    weak: bool = False  # the documents show no topic structure
+    choices: list[KChoice] = field(default_factory=list)
+    agreement: Agreement | None = None
+    notices: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+
+    def __repr__(self) -> str:
+        named = "; ".join(f"{cluster.label} ({cluster.size})" for cluster in self.clusters[:5])
+        return f"<{len(self.documents)} documents in {self.k} clusters: {named}{'; ...' * (self.k > 5)}>"
+
+    @property
+    def k(self) -> int:
+        return len(self.clusters)
+
+    @property
+    def labels(self) -> NDArray[np.int32]:
+        """Each document's cluster id, or -1."""
+        return self.documents.cluster
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The term of each column of `vectors` and `centroids`."""
+        return self.space.vocabulary.terms
+
+    @cached_property
+    def vectors(self) -> sparse.csr_matrix:
+        """Documents by terms, in input order: rows of length 1, or zeros. A copy has its original's row."""
+        return self.vectors_at(np.arange(len(self.documents)))
+
+    def vectors_at(self, rows: np.ndarray) -> sparse.csr_matrix:
+        """The vectors of some rows. Those that were not fitted are made again from their sources."""
+        originals, places = self.documents.original[rows], np.full(len(self.documents), -1)
+        found = [self.fit.vectors if self.fit else sparse.csr_matrix((0, len(self.space.weights)), dtype=np.float32)]
+        if self.fit:
+            places[self.fit.rows] = np.arange(len(self.fit.rows))
+        others = np.unique(originals[places[originals] < 0])
+        places[others] = found[0].shape[0] + np.arange(len(others))
+        found += [self.space.transform([document.text for document in part]) for part in self.reread(others)]
+        return (found[0] if len(found) == 1 else sparse.vstack(found, "csr"))[places[originals]]
+
+    def reread(self, rows: np.ndarray) -> Iterator[list[Document]]:
+        """The documents at ascending rows, read again from their sources, a part at a time."""
+        wanted = zip(self.plan.parts, self.documents.catalog.by_part(rows), strict=True)
+        return thread_map(lambda work: load(work[0], work[1].tolist()), (work for work in wanted if len(work[1])))

@@ -1,0 +1,94 @@
+"""The first pass: read and tokenise every part, and keep a few facts on each document."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from docclust.notices import tracked
+from docclust.read import Plan, load
+from docclust.records import Document, Part
+from docclust.store import Store
+from docclust.text.arrays import Mask, Offsets, offsets_of
+from docclust.text.block import Block, merge
+from docclust.text.scan import mend
+from docclust.text.tokenizer import Tokenizer
+
+_TITLE_LENGTH = 140
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """Columns with one entry for each document, in input order."""
+
+    ids: list[str]
+    titles: list[str]
+    urls: list[str]
+    paths: list[str]
+    labels: list[str | None]
+    problems: list[str]
+    facts: np.ndarray  # DOCUMENT_FIELDS
+    blank: Mask
+    offsets: Offsets  # part p holds the rows offsets[p]:offsets[p + 1]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def by_part(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Ascending rows as positions inside each part."""
+        pieces = np.split(rows, np.searchsorted(rows, self.offsets[1:-1]))
+        return [piece - start for piece, start in zip(pieces, self.offsets, strict=False)]
+
+
+def _title(document: Document, garbled: bool) -> str:
+    title = document.title or document.text[: 3 * _TITLE_LENGTH].lstrip().partition("\n")[0]
+    title = (mend(title) if garbled else title).strip()
+    return title if len(title) <= _TITLE_LENGTH else title[:_TITLE_LENGTH].rsplit(" ", 1)[0] + "…"
+
+
+def _read_part(tokenizer: Tokenizer, part: Part, _: None) -> tuple[Block, Catalog]:
+    documents = load(part)
+    block = tokenizer([document.text for document in documents])
+    return block, Catalog(
+        ids=[document.id for document in documents],
+        titles=list(map(_title, documents, block.documents["garbled"].tolist())),
+        urls=[document.url for document in documents],
+        paths=[document.path for document in documents],
+        labels=[document.label for document in documents],
+        problems=[document.problem for document in documents],
+        facts=block.documents,
+        blank=np.array([not document.text or document.text.isspace() for document in documents], np.bool_),
+        offsets=offsets_of([len(documents)]),
+    )
+
+
+def read_catalog(store: Store, plan: Plan, tokenizer: Tokenizer) -> Catalog:
+    """Leaves each part's block in the store."""
+    store.fill(plan.parts)
+    reading = store.advance(partial(_read_part, tokenizer), [None] * len(plan.parts))
+    parts = list(tracked("Reading", reading, len(plan.parts)))
+    lists = ("ids", "titles", "urls", "paths", "labels", "problems")
+    return Catalog(
+        **{name: list(chain.from_iterable(getattr(part, name) for part in parts)) for name in lists},
+        facts=np.concatenate([part.facts for part in parts]),
+        blank=np.concatenate([part.blank for part in parts]),
+        offsets=offsets_of([len(part) for part in parts]),
+    )
+
+
+def _take(block: Block, rows: np.ndarray) -> Block:
+    taken = block.take(rows)
+    return taken if 2 * len(rows) > len(block) else taken.compact()
+
+
+def gather(store: Store, catalog: Catalog, rows: np.ndarray) -> Block:
+    """These documents, in this order, as one block."""
+    ascending = np.sort(rows)
+    return merge(list(store.map(_take, catalog.by_part(ascending)))).take(np.searchsorted(ascending, rows))
+
+
+def leading(catalog: Catalog, rows: np.ndarray, most_rows: int, most_terms: int, fewest_rows: int) -> np.ndarray:
+    """The first of some shuffled rows: a sample whose size follows from the data alone."""
+    affordable = int(np.searchsorted(np.cumsum(catalog.facts["terms"][rows[:most_rows]]), most_terms))
+    return rows[: max(affordable, fewest_rows)]

@@ -1,0 +1,54 @@
+"""Exact copies, then repeated passages, then near copies."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from docclust.notices import tracked
+from docclust.stages.catalog import Catalog, gather, leading
+from docclust.store import Store
+from docclust.text.arrays import Offsets
+from docclust.text.block import Block
+from docclust.vectors.copies import Sketches, exact_originals, near_originals, seeded_order, sketch
+from docclust.vectors.passages import Passages, find_passages
+
+_PASSAGE_ROWS = 10_000
+_PASSAGE_TERMS = 600_000
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    rows: Offsets  # one for each group of copies that has terms, in seeded order
+    originals: Offsets  # for every row, the row that stands for it
+    passages: Passages
+
+    @property
+    def repeats(self) -> np.ndarray:
+        """How many rows each row stands for."""
+        return np.bincount(self.originals, minlength=len(self.originals))
+
+
+def _strip(passages: Passages, block: Block, _: None) -> tuple[Block, Sketches]:
+    stripped = passages.strip(block)
+    return stripped, sketch(stripped)
+
+
+def strip_passages(store: Store, catalog: Catalog, passages: Passages) -> Sketches:
+    """Strip the blocks in the store, and return each document's sketch."""
+    parts = len(catalog.offsets) - 1
+    return np.concatenate(list(tracked("Cleaning", store.advance(partial(_strip, passages), [None] * parts), parts)))
+
+
+def clean(store: Store, catalog: Catalog, seed: int, plain: bool) -> Cleaned:
+    rows = seeded_order(catalog.facts, seed)
+    rows = rows[catalog.facts["terms"][rows] > 0]
+    originals = np.arange(len(catalog))
+    if plain:
+        return Cleaned(rows, originals, Passages())
+
+    originals[rows] = rows[exact_originals(catalog.facts["digest"][rows])]
+    rows = rows[originals[rows] == rows]
+    passages = find_passages(gather(store, catalog, leading(catalog, rows, _PASSAGE_ROWS, _PASSAGE_TERMS, 20)))
+    originals[rows] = rows[near_originals(strip_passages(store, catalog, passages)[rows])]
+    return Cleaned(rows[originals[rows] == rows], originals[originals], passages)
