@@ -21,11 +21,11 @@ _CONTROL = re.compile("[\x00-\x07\x0e-\x19]")
 def is_utf8(data: bytes) -> bool:
     """A stray or cut-off byte does not make a Vietnamese file Windows-1252."""
     text = data.decode("utf-8", "replace")
-    return 4 * (text.count("\ufffd") - data.count("\ufffd".encode())) <= len(data) - len(text)
+    return "\ufffd" not in text or 4 * (text.count("\ufffd") - data.count("\ufffd".encode())) <= len(data) - len(text)
 
 
 def encoding_of(data: bytes) -> str:
-    if is_utf8(data):
+    if not data.startswith((b"\xff\xfe", b"\xfe\xff")) and is_utf8(data):
         return "utf-8"
     from turbohtml.detect import Detection, detect
 
@@ -49,7 +49,7 @@ def _composed(text: str, encoding: str) -> str:
 
 def refuse_binary(text: str) -> str:
     head = text[:2000]
-    if ("\0" in head or not head[:32].isprintable()) and 50 * len(_CONTROL.findall(head)) > max(len(head), 50):
+    if ("\0" in head or "\1" in head or "\2" in head) and 50 * len(_CONTROL.findall(head)) > max(len(head), 50):
         raise Unreadable("binary data, not text (or UTF-16 without its byte-order mark)")
     return text
 

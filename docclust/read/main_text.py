@@ -1,6 +1,6 @@
 """Finding a page's main text.
 
-A density score in C settles most pages, about ten times as fast as trafilatura. It is trusted when the element that it
+A density score in C settles most pages, several times as fast as trafilatura. It is trusted when the element that it
 picks holds most of the page's own words; the other pages go to trafilatura, unless `fast` is asked for.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from turbohtml import Document, Element, Node, PlainText
+from turbohtml import Document, Element, Node, PlainText, parse
 
 UNSEEN = "script, style, svg, template, noscript, iframe, img, picture, video, audio, select, button, input, textarea"
 _FURNITURE = (
@@ -20,7 +20,9 @@ _SUSPECT_NAMES = (
     "comment related share social newsletter promo advert caption sidebar breadcrumb cookie subscribe footer menu "
     "binhluan binh-luan lienquan lien-quan quangcao quang-cao"
 )
-_SUSPECTS = ", ".join(f"[class*={name} i], [id*={name} i]" for name in _SUSPECT_NAMES.split())
+_SUSPECTS = ":is(div, section, ul, ol, p, form, figure, header):is({})".format(
+    ", ".join(f"[class*={name} i], [id*={name} i]" for name in _SUSPECT_NAMES.split())
+)
 _LAYOUT = PlainText(layout="strict", bullet="", table_cell_separator="\n")
 _TRUSTED_SHARE = 0.6
 _LINK_SHARE = 0.7  # of a block's text, past which it is a list of links
@@ -49,7 +51,7 @@ def main_text(page: Document, summary: str, fast: bool) -> str:
     headlines = [] if sum(map(_is_headline, page.select("h1"))) == 1 else _linked_headlines(page)
     text = _article(page, None if fast or len(unpruned) > _LARGE else unpruned)
     if not text or _is_listing(text, whole, headlines):
-        return whole
+        return whole or plain_text(parse(unpruned))  # a thread of comments has nothing else
     opening = summary[:_LEAD_LENGTH]
     if len(opening) < _LEAD_LENGTH or opening in text:
         return text
@@ -89,7 +91,7 @@ def _drop_suspects(page: Document) -> None:
     """Names such as `with-sidebar` are also given to what wraps the article."""
     half = _own_size(page) / 2
     for element in page.select(_SUSPECTS):
-        if element.closest("p") is None and element.select_one("h1") is None and _own_size(element) <= half:
+        if element.select_one("h1") is None and (len(element.text) <= half or _own_size(element) <= half):
             _drop(element)
 
 

@@ -1,7 +1,9 @@
 """Plans, and the gathering of files and rows into parts of an even size."""
 
 import pickle
+import threading
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +21,8 @@ T = TypeVar("T")
 PART_SECONDS = 0.15  # of parsing in one part, so that a slow format still spreads over the cores
 _HELD_BYTES = 16 * MB  # of rows that a plan keeps in memory; the rest are spooled
 _PACKING_RATIO = 4
+# Threads that open small files at once spend longer passing the GIL between them than reading.
+_SMALL_FILES = threading.Lock()
 
 
 @dataclass
@@ -73,7 +77,12 @@ class Batch:
         return len(self.items)
 
     def read(self, only: Sequence[int] | None = None) -> list[Document]:
-        return [read_file(item, self.options) if isinstance(item, File) else item for item in pick(self.items, only)]
+        items = pick(self.items, only)
+        small_files = not self.seconds and any(
+            isinstance(item, File) and "://" not in item.location for item in items[:1]
+        )
+        with _SMALL_FILES if small_files else nullcontext():
+            return [read_file(item, self.options) if isinstance(item, File) else item for item in items]
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,9 @@ def _add_source(planner: Planner, source: str, name: str, alone: bool) -> None:
 
         add_saved_listing(planner, file)
     elif file.suffix == ".txt" and not file.path and not _SCHEME.match(source):
-        planner.add_lines(file, place)  # piped text is hardly ever meant as one document
+        if not planner.options.lines:  # piped text is hardly ever meant as one document
+            notify(f"{name}: each line is taken as a document; if it is a table, give --text-field.")
+        planner.add_lines(file, place)
     else:
         planner.add(file, place)
 

@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import os
 import shutil
 import struct
 import tempfile
@@ -19,6 +20,7 @@ from docclust.errors import InputError
 from docclust.read.limits import MB, Unreadable, too_large
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class File(NamedTuple):
@@ -40,7 +42,7 @@ def open_location(location: str, buffering: int = -1) -> IO[bytes]:
 
         filesystem, path = fsspec.core.url_to_fs(location)
         return filesystem.open(path, "rb")
-    return open(location, "rb", buffering)  # noqa: PTH123 - a Path costs as much as reading a small file
+    return Path(location).open("rb", buffering)
 
 
 def _open_member(archive: IO[bytes], member: ZipInfo) -> ZipExtFile:
@@ -82,11 +84,17 @@ def chunks(stream: IO[bytes], limit: int | None = None) -> Iterator[bytes]:
 def read_bytes(file: File, limit: int) -> bytes:
     if file.size > limit:
         raise too_large(limit)
-    if file.member or file.packing:
-        with opened(file) as stream:
-            return b"".join(chunks(stream, limit))
-    with open_location(file.location, buffering=0) as stream:
-        return stream.read()
+    if not (file.member or file.packing or "://" in file.location):
+        # Three system calls where `open` makes seven, each of which hands the GIL to another thread.
+        descriptor = os.open(file.location, _READING)
+        try:
+            data = os.read(descriptor, file.size + 1)
+        finally:
+            os.close(descriptor)
+        if len(data) == file.size:
+            return data
+    with opened(file) as stream:
+        return b"".join(chunks(stream, limit))
 
 
 def read_head(file: File, size: int) -> bytes:

@@ -65,6 +65,7 @@ def test_menus_and_footers_of_a_fragment(one, set_a):
     for text in set_a:
         assert one("a.html", f"<nav>Trang chủ</nav><p>{text}</p><footer>Liên hệ quảng cáo</footer>").text == text
     assert one("b.html", "chỉ có <b>chữ</b>").text == "chỉ có chữ"
+    assert one("t.html", '<div class="comment">ý</div>' * 3).text == "ý\ný\ný"
     assert one("c.html", "<nav>Trang chủ<main>còn nguyên</main>").text.endswith("còn nguyên")
 
 
