@@ -39,6 +39,7 @@ class Cluster:
     examples: list[str]  # the ids of the most typical documents
     example_rows: list[int] = field(repr=False)  # and their positions
     subclusters: list["Cluster"] = field(default_factory=list)
+    representative: str | None = None  # with k-medoids, the id of the document that is the centre
 
 
 class Outcome(IntEnum):
@@ -94,6 +95,7 @@ class Assignments(Sequence[Assignment]):
     language: NDArray[np.uint8]  # Language
     original: NDArray[np.int64]  # the row that stands for each; its own unless it is a copy
     subcluster: NDArray[np.int32]
+    memberships: NDArray[np.float32] | None = None  # with fuzzy c-means, documents by clusters; NaN without a nearest
 
     @cached_property
     def cluster(self) -> NDArray[np.int32]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -38,7 +39,7 @@ def seed_counts(
     texts = ["\n".join(words) for words in topics.values()]
     blocks = [replace(tokenizer, language=language)(texts) for language in ("vi", "en")]
     piles = range(len(vocabulary.lexicons))
-    counts = sum(vocabulary.count(block, np.full(len(texts), pile)) for block in blocks for pile in piles)
+    counts: Any = sum(vocabulary.count(block, np.full(len(texts), pile)) for block in blocks for pile in piles)
     for name, found in zip(topics, counts.getnnz(axis=1), strict=True):
         if not found:
             raise InputError(f"no word of the topic {name!r} occurs in enough documents; add other words to it")

@@ -25,6 +25,8 @@ class Settings:
     outliers: bool = True
     depth: int = 1
     top_terms: int = 10
+    method: str = "kmeans"
+    fuzzifier: float | None = None
 
     def __post_init__(self) -> None:
         _check_whole("seed", self.seed, 0, 2**32 - 1)

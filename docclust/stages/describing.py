@@ -48,7 +48,7 @@ def summarise(
     for number, (members, label, listed) in enumerate(zip(pieces, labels, terms, strict=True)):
         distinct = members[is_original[members]]
         spoken = np.bincount(documents.language[members])
-        languages = np.flatnonzero(spoken >= _JOINED * len(members))
+        languages = np.flatnonzero(spoken >= _JOINED * len(members)).tolist()
         examples = distinct[:_EXAMPLES].tolist()
         clusters.append(
             Cluster(

@@ -22,7 +22,8 @@ _MOST_SUBCLUSTERS = 8
 
 def _split_sample(clusters: np.ndarray, k: int, fit: Fit, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """Each fitted row's subcluster, or -1, and each subcluster's parent."""
-    groups, parents = np.full(len(clusters), -1), []
+    groups = np.full(len(clusters), -1)
+    parents: list[int] = []
     for cluster in tracked("Finding subclusters", range(k), k):
         members = np.flatnonzero(clusters == cluster)
         if len(members) >= _FEWEST_MEMBERS:

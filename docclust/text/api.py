@@ -10,9 +10,9 @@ from docclust.text.wordlists import WordList
 
 
 @overload
-def tokenize(text: str, *, terms: Literal[False] = False, **options: Any) -> str: ...  # type: ignore[overload-overlap]
+def tokenize(text: str, *, terms: Literal[False] = False, **options: Any) -> str: ...
 @overload
-def tokenize(text: str, *, terms: Literal[True], **options: Any) -> list[str]: ...  # type: ignore[overload-overlap]
+def tokenize(text: str, *, terms: Literal[True], **options: Any) -> list[str]: ...
 @overload
 def tokenize(text: Iterable[str], *, terms: Literal[False] = False, **options: Any) -> list[str]: ...
 @overload

@@ -63,7 +63,7 @@ def find(known: Keys, keys: Keys) -> Ids:
     return _find(np.ascontiguousarray(known), np.ascontiguousarray(keys), table)
 
 
-def offsets_of(lengths: NDArray[np.integer] | list[int]) -> Offsets:
+def offsets_of(lengths: np.ndarray | list[int]) -> Offsets:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets

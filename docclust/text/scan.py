@@ -161,7 +161,7 @@ def _mended(texts: Sequence[str]) -> tuple[Bytes, Offsets, Mask]:
     garbled = _looks_garbled(*packed)
     if not garbled.any():
         return *packed, garbled
-    for suspect in np.flatnonzero(garbled):
+    for suspect in np.flatnonzero(garbled).tolist():
         encoded[suspect] = mend(texts[suspect]).encode(errors="replace")
     return *_pack(encoded), garbled
 
@@ -177,7 +177,7 @@ def mend(text: str) -> str:
 
 def scan(texts: Sequence[str]) -> Scan:
     data, bounds, garbled = _mended(texts)
-    keys, starts, ends = (np.empty(len(data), dtype) for dtype in (np.uint64, np.int64, np.int64))
+    keys, starts, ends = np.empty(len(data), np.uint64), np.empty(len(data), np.int64), np.empty(len(data), np.int64)
     offsets = _scan(data, bounds, _character_classes(), keys, starts, ends)
     ids, firsts = number(keys[: offsets[-1]])
     spelled, places = take_spans(data, starts[firsts], ends[firsts] + 1)

@@ -152,7 +152,7 @@ def _segment(
             start = end
         if phrases:
             first = offsets[document]
-            _match(ids[first:last], syllables, opens, lexicon, np.bool_(False), np.int64(_PHRASE), joined[first:last])
+            _match(ids[first:last], syllables, opens, lexicon, not phrases, phrases * _PHRASE, joined[first:last])
     return joined
 
 

@@ -38,7 +38,7 @@ class Piles:
         """A few words that could be in either language are taken to be in their pile's."""
         if not self.languages:
             return documents["language"]
-        return np.where(self.strangers(documents), documents["language"], np.uint8(self.languages)[self.of(documents)])
+        return np.where(self.strangers(documents), documents["language"], np.array(self.languages, np.uint8)[self.of(documents)])
 
 
 def choose_piles(documents: np.ndarray, fewest: int, most: int | None) -> Piles:
