@@ -20,9 +20,11 @@ _CANDIDATES = 12  # terms of each cluster that are grown into phrases
 _MEMBERS = 400  # of each cluster that are read
 _USES = 3  # of a term that count in one document
 _SUPPORT = 0.45  # of a term's uses that must share a phrase
+_SYLLABLE_SUPPORT = 0.28  # the same for a lone Vietnamese syllable, which says little by itself
 _SYLLABLES = 5  # in a phrase
 _SHORT = 12  # tokens in a document that is little more than a phrase itself
 _PARTICLES = frozenset(["in", "out", "up", "off", "down"])
+_SAME_START = 5  # letters that make `Japan` and `Japanese` repeat each other
 _LENGTH = 42  # characters in a label, past its first phrase
 
 
@@ -32,6 +34,7 @@ class _Text(NamedTuple):
     same: Ids  # of each word: one number for all the forms of a term, and for all negations
     roles: NDArray[np.uint8]
     sizes: NDArray[np.uint8]  # in syllables
+    supports: NDArray[np.float64]
     usual: NDArray[np.float64]  # how well each word stands for its term in the whole collection
 
 
@@ -59,7 +62,8 @@ def _commonest(text: _Text, places: Offsets, owners: Offsets, count: int, shift:
 @kernel
 def _grow(text: _Text, places: Offsets, owners: Offsets, count: int, votes: Ids) -> tuple[int, int, int]:
     """Extend a term's uses word by word while enough of them agree. Returns the best written span and its uses."""
-    needed, length, size = _SUPPORT * count, 1, int(text.sizes[text.tokens[places[0]]])
+    head = text.tokens[places[0]]
+    needed, length, size = text.supports[head] * count, 1, int(text.sizes[head])
     while size < _SYLLABLES:
         word, most = _commonest(text, places, owners, count, -1, votes)
         after, most_after = _commonest(text, places, owners, count, length, votes)
@@ -85,6 +89,7 @@ def _grow(text: _Text, places: Offsets, owners: Offsets, count: int, votes: Ids)
                 places[kept], owners[kept] = places[use] - (shift < 0), owners[use]
                 kept += 1
         count, length, size = kept, length + 1, size + int(text.sizes[added])
+        needed = max(needed, _SUPPORT * count)
 
     best, top = 0, -1.0
     for stage in range(3):  # count each word's forms inside sentences, choose the commonest span, clear the votes
@@ -137,7 +142,8 @@ def _as_text(block: Block) -> tuple[_Text, Keys]:
     uses = np.bincount(block.tokens[:1_000_000], minlength=len(table))
     usual = uses / np.maximum(np.bincount(same, uses)[same], 1) - (table["mode"] == Mode.BARE)
     sizes = table["syllables"].copy()
-    return _Text(block.tokens, block.offsets, same, table["role"].copy(), sizes, usual + 1), keys[firsts]
+    supports = np.where((sizes == 1) & (table["mode"] != Mode.ENGLISH), _SYLLABLE_SUPPORT, _SUPPORT)
+    return _Text(block.tokens, block.offsets, same, table["role"].copy(), sizes, supports, usual + 1), keys[firsts]
 
 
 def top_columns(rows: np.ndarray, count: int) -> NDArray[np.int64]:
@@ -156,8 +162,11 @@ def _trimmed(block: Block, start: int, length: int, end: int) -> tuple[list[str]
     """A span without the function words at its edges, save a leading negation and the `in` of `cannot log in`."""
     words = block.tokens[start : start + length]
     roles, spelled = block.words.table["role"][words].tolist(), block.words.spell(words)
-    first = next(place for place, role in enumerate(roles) if role <= Role.NEGATION)
-    last = max(place for place, role in enumerate(roles) if role == Role.TERM) + 1
+    terms = [place for place, role in enumerate(roles) if role == Role.TERM]
+    telling = [
+        place for place in terms if not spelled[place].isascii() or spelled[place] not in shipped("vague")
+    ] or terms
+    first, last = min(telling[0], roles.index(Role.NEGATION) if Role.NEGATION in roles else length), telling[-1] + 1
     if last < length and spelled[last].lower() in _PARTICLES:
         closes = start + last + 1 == end or block.words.table["role"][block.tokens[start + last + 1]] >= Role.STOP
         last += bool(closes and roles[first] == Role.NEGATION)
@@ -170,9 +179,13 @@ def _readability(spelled: list[str], words: np.ndarray) -> float:
     if text.lower() in shipped("vague"):
         return 0.25
     if " " in text:
-        return 1.25
+        return 1.1 if words["mode"][0] == Mode.ENGLISH else 1.25
     if words["mode"][0] == Mode.ENGLISH:
-        return 0.5 if text.islower() and (len(text) < 3 or text.endswith(("ed", "ly"))) else 1.0
+        return (
+            0.5
+            if text.islower() and (len(text) < 3 or (text.endswith(("ed", "ly")) and not text.endswith("eed")))
+            else 1.0
+        )
     return 0.6 if len(text) < 3 or not text.isascii() else 0.9
 
 
@@ -197,9 +210,9 @@ def candidate_phrases(
             if length:
                 spelled, words = _trimmed(block, start, length, block.offsets[owner + 1])
                 content = [(word, row) for word, row in zip(spelled, words, strict=True) if row["role"] == Role.TERM]
-                parts = {part for word, _ in content for part in without_accents(word.lower()).split()}
+                parts = {part[:_SAME_START] for word, _ in content for part in without_accents(word.lower()).split()}
                 parts |= {str(row["term"]) for _, row in content}
-                score = merit * (having / len(rows)) ** 0.25 * _readability(spelled, words)
+                score = merit * (having / len(rows)) ** 0.5 * _readability(spelled, words)
                 phrases.append(Phrase(" ".join(spelled), score, frozenset(parts)))
         candidates.append(sorted(phrases, key=lambda phrase: -phrase.score))
     return candidates
