@@ -40,6 +40,11 @@ def strip_passages(store: Store, catalog: Catalog, passages: Passages) -> Sketch
     return np.concatenate(list(tracked("Cleaning", store.advance(partial(_strip, passages), [None] * parts), parts)))
 
 
+def passages_in(store: Store, catalog: Catalog, rows: np.ndarray) -> Passages:
+    """The repeated passages of distinct rows in seeded order."""
+    return find_passages(gather(store, catalog, leading(catalog, rows, _PASSAGE_ROWS, _PASSAGE_TERMS, 20)))
+
+
 def clean(store: Store, catalog: Catalog, seed: int, plain: bool) -> Cleaned:
     rows = seeded_order(catalog.facts, seed)
     rows = rows[catalog.facts["terms"][rows] > 0]
@@ -49,6 +54,6 @@ def clean(store: Store, catalog: Catalog, seed: int, plain: bool) -> Cleaned:
 
     originals[rows] = rows[exact_originals(catalog.facts["digest"][rows])]
     rows = rows[originals[rows] == rows]
-    passages = find_passages(gather(store, catalog, leading(catalog, rows, _PASSAGE_ROWS, _PASSAGE_TERMS, 20)))
+    passages = passages_in(store, catalog, rows)
     originals[rows] = rows[near_originals(strip_passages(store, catalog, passages)[rows])]
     return Cleaned(rows[originals[rows] == rows], originals[originals], passages)

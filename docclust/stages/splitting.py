@@ -36,7 +36,7 @@ def _split_sample(clusters: np.ndarray, k: int, fit: Fit, settings: Settings) ->
     return groups, np.array(parents, np.int64)
 
 
-def _nearest_child(
+def nearest_child(
     centroids: sparse.csr_matrix, parents: np.ndarray, vectors: sparse.csr_matrix, clusters: np.ndarray
 ) -> np.ndarray:
     if not len(clusters):
@@ -63,7 +63,7 @@ def split(
     if len(fit.others):
         cuts = np.searchsorted(fit.others, documents.catalog.offsets[1:-1])
         found = store.map(
-            partial(_nearest_child, sparse_centroids, parents), np.split(documents.cluster[fit.others], cuts)
+            partial(nearest_child, sparse_centroids, parents), np.split(documents.cluster[fit.others], cuts)
         )
         groups[fit.others] = np.concatenate(list(found))
     groups = groups[documents.original]

@@ -14,7 +14,11 @@ def idf(counts: csr_matrix) -> np.ndarray:
     frequency = np.zeros(counts.shape[1], np.int64)
     for start, stop in spans(counts.nnz, 1 << 18):  # bincount widens what it is given
         frequency += np.bincount(counts.indices[start:stop], minlength=len(frequency))
-    return (np.log((1 + counts.shape[0]) / (1 + frequency)) + 1).astype(np.float32)
+    return idf_of(frequency, counts.shape[0])
+
+
+def idf_of(frequency: np.ndarray, documents: int) -> np.ndarray:
+    return (np.log((1 + documents) / (1 + frequency)) + 1).astype(np.float32)
 
 
 def weigh(counts: csr_matrix, weights: np.ndarray) -> csr_matrix:
