@@ -1,6 +1,7 @@
 """The command line. Commands parse, call the library and print; they import it late, to keep `--help` quick."""
 
 import gc
+import signal
 import sys
 from typing import Annotated
 
@@ -9,6 +10,8 @@ import typer
 from docclust import __version__
 from docclust.cli.cluster import cluster
 from docclust.cli.console import complain
+from docclust.cli.image import image
+from docclust.cli.points import points
 from docclust.cli.tokenize import tokenize
 from docclust.errors import DocclustError
 
@@ -26,7 +29,7 @@ def _docclust(
         raise typer.Exit
 
 
-for command in (cluster, tokenize):
+for command in (cluster, points, image, tokenize):
     app.command()(command)
 
 
@@ -47,4 +50,5 @@ def _run() -> int:
 def main() -> None:
     # Importing SciPy and Numba makes many objects and no garbage; collecting it all again and again costs a tenth.
     gc.set_threshold(100_000, 50, 100)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that temporary files are removed
     sys.exit(_run())

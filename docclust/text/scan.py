@@ -19,6 +19,10 @@ _FNV = np.uint64(0x100000001B3)
 _FNV_START = np.uint64(0xCBF29CE484222325)
 _PADDING = b"   "  # lets the kernel look ahead without checking for the end
 _LONGEST_LINK_HEAD = 256
+# Bytes that continue a word with no need to decode: ASCII letters and digits, and nearly all of accented Latin.
+_IN_WORD = np.array(
+    [bytes([byte]).isalnum() or 0x80 <= byte < 0xC0 or byte in b"\xc3\xc4\xc5\xc6\xe1" for byte in range(256)]
+)
 
 
 class Scan(NamedTuple):
@@ -37,6 +41,7 @@ def _character_classes() -> Bytes:
     by_category = {"L": _LETTER, "M": _LETTER, "N": _DIGIT, "Z": _SPACE, "C": _SPACE, "P": _SYMBOL, "S": _SYMBOL}
     classes = np.array([by_category[name[0]] for name in map(unicodedata.category, map(chr, range(1 << 16)))], np.uint8)
     classes[[ord(character) for character in INVISIBLE]] = _HIDDEN
+    classes[0x1000:0x2000] = _LETTER  # as _IN_WORD has it
     classes[_NEWLINE], classes[_UNDERSCORE] = _SYMBOL, _SPACE
     return classes
 
@@ -66,12 +71,28 @@ def _in_address(data: Bytes, classes: Bytes, at: int) -> bool:
 
 
 @kernel
+def _continues(data: Bytes, classes: Bytes, start: int, at: int, code: int, width: int) -> bool:
+    """Whether a character belongs to the word or number that began at `start`."""
+    if classes[code] >= _HIDDEN:
+        return True
+    if _is_ascii(data, classes, start, _DIGIT):  # 1.250,5
+        return (code == _DOT or code == _COMMA) and _is_ascii(data, classes, at + 1, _DIGIT)
+    if code == _APOSTROPHE or code == 0x2019:  # don't
+        return _is_ascii(data, classes, at + width, _LETTER)
+    doubled = code == _PLUS and (data[at + 1] == _PLUS or data[at - 1] == _PLUS)
+    return at - start <= 2 and (doubled or (code == _HASH and at - start == 1))  # C++, C#
+
+
+@kernel
 def _scan(data: Bytes, bounds: Offsets, classes: Bytes, keys: Keys, starts: Offsets, ends: Offsets) -> Offsets:
     offsets = np.zeros(len(bounds), np.int64)
     count = 0
     for document in range(len(bounds) - 1):
         at, stop = bounds[document], bounds[document + 1]
         while at < stop:
+            at += data[at] == 0x20  # the usual gap, skipped without a branch
+            if at == stop:
+                break
             code, width = _character(data, at)
             kind, start = classes[code], at
             at += width
@@ -81,21 +102,14 @@ def _scan(data: Bytes, bounds: Offsets, classes: Bytes, keys: Keys, starts: Offs
             if kind >= _DIGIT:
                 at = start
                 while True:
+                    while _IN_WORD[data[at]] & ((data[at] != 0xC3) | (data[at + 1] | 0x20 != 0xB7)):  # but not × or ÷
+                        key = (key ^ np.uint64(data[at])) * _FNV
+                        at += 1
                     code, width = _character(data, at)
-                    if classes[code] < _HIDDEN:
-                        if code == 0x20:
-                            break
-                        if code == _DOT or code == _COMMA:  # 1.250,5
-                            inside = kind == _DIGIT and _is_ascii(data, classes, at + 1, _DIGIT)
-                        elif code == _APOSTROPHE or code == 0x2019:  # don't
-                            inside = kind == _LETTER and _is_ascii(data, classes, at + width, _LETTER)
-                        else:  # C++, C#
-                            doubled = code == _PLUS and (data[at + 1] == _PLUS or data[at - 1] == _PLUS)
-                            inside = kind == _LETTER and at - start <= 2 and (doubled or code == _HASH)
-                        if not inside:
-                            break
-                    key = (key ^ np.uint64(code)) * _FNV
-                    at += width
+                    if code == 0x20 or not _continues(data, classes, start, at, code, width):
+                        break
+                    key = (key ^ np.uint64(data[at])) * _FNV
+                    at += 1
                 hashed = at
                 scheme = code == _COLON and data[at + 1] == _SLASH and data[at + 2] == _SLASH
                 www = code == _DOT and at - start == 3 and data[start] | 0x20 == _W and data[at - 1] | 0x20 == _W
