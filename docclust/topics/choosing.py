@@ -1,25 +1,26 @@
 """How many clusters a pile has, and how a given number is shared between piles."""
 
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 
 from docclust.clustering.rows import cluster_sums
 from docclust.notices import progress
-from docclust.topics.views import Views
-from docclust.topics.voting import QUICK, agree, vote
+from docclust.topics.views import Views, column_sums, row_sums
+from docclust.topics.voting import agree, poll
 
 Scores = dict[int, float]
 
 _SAMPLE_ENTRIES = 450_000
 _SAMPLE_ROWS = 6000
 _FEWEST_SAMPLE_ROWS = 1500
-_VOTERS = 4
+_PAIRS = 4
 _STEP = 1.2
 _PATIENCE = 3
 _CLEARLY_WORSE = 0.85
 _PRICE = 0.3
-_PULL = 0.15  # towards shares in proportion to what each pile would choose alone
+_ROOM = 4
+_PULL = 1.0  # towards shares that follow the size of each pile and the count that it would choose alone
 
 
 def _pairs(labels: np.ndarray) -> float:
@@ -33,22 +34,32 @@ def _adjusted_rand(one: np.ndarray, other: np.ndarray, k: int) -> float:
     return (_pairs(one.astype(np.int64) * k + other) - chance) / max((first + second) / 2 - chance, 1e-9)
 
 
-def gain(views: Views, labels: np.ndarray, k: int) -> float:
-    """How much nearer the rows are to their centroids than they would be in random clusters of the same sizes."""
-    count, sizes = len(views), np.bincount(labels, minlength=k)
-    whole = cluster_sums(views.hard, np.zeros(count, np.int32), 1)[1][0]
-    typical = max(whole - count, 0) / (count * (count - 1))  # the cosine of two rows
-    by_chance = np.sqrt(sizes + sizes * (sizes - 1.0) * typical)
-    return float((np.sqrt(cluster_sums(views.hard, labels, k)[1]) - by_chance).sum()) / count
+class _Judge:
+    """Scores a number of clusters on a sample."""
 
+    def __init__(self, sample: Views, rng: np.random.Generator) -> None:
+        self.sample, self.rng = sample, rng
+        self.rows = sample.soft[0]
+        self.selves = row_sums(self.rows.power(2)).astype(np.float64)
+        self.degrees = np.maximum(self.rows @ column_sums(self.rows) - self.selves, 1e-12)
 
-def _merit(sample: Views, k: int, rng: np.random.Generator) -> float:
-    if k == 1 or k >= len(sample):
-        return 0.0
-    ballots = vote(sample, k, _VOTERS, QUICK, rng)
-    agreement = np.mean([_adjusted_rand(one, other, k) for one, other in combinations(ballots, 2)])
-    crowding = 1 + k**2 / len(sample) / 4
-    return float(max(gain(sample, agree(ballots, k), k), 0) * max(agreement, 0) / k**_PRICE / crowding)
+    def lift(self, labels: np.ndarray, k: int) -> float:
+        """The mean logarithm of how many times more alike two rows of one cluster are than chance would have them."""
+        total = self.degrees.sum()
+        within = (cluster_sums(self.rows, labels, k)[1] - np.bincount(labels, self.selves)) / total
+        shares = np.bincount(labels, self.degrees) / total
+        return float(shares @ np.log(np.clip(within / shares**2, 1, 1 / shares)))
+
+    def merit(self, k: int) -> float:
+        if k == 1 or k >= len(self.sample):
+            return 0.0
+        ballots = poll(self.sample, k, _PAIRS, self.rng)
+        agreement = np.mean(
+            [_adjusted_rand(ballots[2 * a], ballots[2 * b + 1], k) for a, b in permutations(range(_PAIRS), 2)]
+        )
+        # Small collections are full of twos and threes that every start finds, but that are no topics.
+        price = k**_PRICE * (1 + k**2 / (_ROOM * len(self.sample)))
+        return float(self.lift(agree(ballots, k), k) * max(agreement, 0) / price)
 
 
 def best_of(scores: Scores) -> list[int]:
@@ -61,11 +72,12 @@ def score_counts(views: Views, low: int, high: int, rng: np.random.Generator) ->
     sample = views if size >= len(views) else views.head(size)
     first = max(low, min(2, high, (len(sample) + 1) // 2))
     last = max(first, min(high, len(sample) // 2))
+    judge = _Judge(sample, rng)
     scores: Scores = {}
 
     def attempt(k: int) -> None:
         progress("Choosing the number of clusters", len(scores))
-        scores[k] = _merit(sample, k, rng)
+        scores[k] = judge.merit(k)
 
     k = first
     while k not in scores:
@@ -84,12 +96,13 @@ def score_counts(views: Views, low: int, high: int, rng: np.random.Generator) ->
 
 def share(total: int, scores: list[Scores], bounds: list[tuple[int, int]]) -> list[int]:
     """Give each pile a count within its bounds so that they add up to `total` and each is near its own best score."""
-    natural = np.array([best_of(own)[0] for own in scores])
+    rows = np.array([high for _, high in bounds])
+    due = np.sqrt(rows * [best_of(own)[0] for own in scores])
     best: dict[int, tuple[float, list[int]]] = {0: (0.0, [])}
     for pile, (own, (low, high)) in enumerate(zip(scores, bounds, strict=True)):
         counts = np.arange(low, min(high, total) + 1)
         merits = np.interp(counts, list(own), list(own.values())) / (max(own.values()) or 1)
-        merits -= _PULL * np.log(counts / (total * natural[pile] / natural.sum())) ** 2
+        merits -= _PULL * np.log(counts / (total * due[pile] / due.sum())) ** 2
         reached: dict[int, tuple[float, list[int]]] = {}
         for used, (merit, earlier) in best.items():
             spare = total - used

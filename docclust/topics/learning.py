@@ -8,7 +8,7 @@ from docclust.clustering.spherical import Run, hartigan
 from docclust.parallel import thread_map
 from docclust.topics.anchors import Anchors
 from docclust.topics.views import Views
-from docclust.topics.voting import THOROUGH, agree, begin, vote
+from docclust.topics.voting import agree, begin, harden, vote
 from docclust.vectors.weights import weigh
 
 _SAMPLE_ENTRIES = 800_000
@@ -16,7 +16,7 @@ _SAMPLE_ROWS = 20_000
 _ROWS_A_CLUSTER = 50  # in the sample, at least
 _WORK = 32_000_000  # entries times cache lines of clusters, over all voters
 _ROW_COST = 20  # a row's fixed cost, in entries
-_MOST_VOTERS = 16
+_MOST_PAIRS = 12
 _MOST_PLAIN_STARTS = 10
 _SMOOTHING = 3  # occurrences of each term that are spread evenly over the clusters
 
@@ -32,9 +32,12 @@ def learn(views: Views, k: int, anchors: Anchors | None, rng: np.random.Generato
         return np.zeros(len(views), np.int32), views.idf * views.emphasis
     size = max(min(views.rows_within(_SAMPLE_ENTRIES), _SAMPLE_ROWS), _ROWS_A_CLUSTER * k)
     sample = views if anchors or size >= len(views) else views.head(size)
-    voters = _affordable(sample, k, _MOST_VOTERS)
-    ballots = vote(sample, k, voters if voters > 2 else 1, THOROUGH, rng, anchors)
-    labels = agree(ballots, k, anchors) if len(ballots) > 1 else ballots[0]
+    pairs = _affordable(sample, k, 2 * _MOST_PAIRS) // 2
+    if pairs:
+        labels = agree(vote(sample, k, pairs, anchors, rng), k, anchors)
+    else:
+        start, movable = begin(len(sample), k, anchors, rng)
+        labels = harden(sample, start, k, movable)
     if sample is not views:
         labels = _extend(views, sample, labels, k)
     return labels, views.damped * np.sqrt(telling(views, labels, k))
@@ -54,10 +57,15 @@ def _extend(views: Views, sample: Views, labels: np.ndarray, k: int) -> np.ndarr
 def telling(views: Views, labels: np.ndarray, k: int) -> np.ndarray:
     """How far each term's spread over the clusters is from the collection's: a smoothed KL divergence, float32."""
     table = cluster_sums(views.frequencies, labels, k, 1 / views.bulk.astype(np.float64))[0]
+    return telling_of(table, np.bincount(labels, minlength=k), views.counts.nnz)
+
+
+def telling_of(table: np.ndarray, sizes: np.ndarray, entries: float) -> np.ndarray:
+    """The same from a table of terms by clusters, to which each row has added 1 in all. Saved models use it too."""
     terms, clusters = np.nonzero(table)
     mass = table[terms, clusters]
-    prior = (np.bincount(labels, minlength=k) / len(labels))[clusters]
-    smoothing = _SMOOTHING * len(views) / views.counts.nnz
+    prior = (sizes / sizes.sum())[clusters]
+    smoothing = _SMOOTHING * sizes.sum() / entries
     total = np.bincount(terms, mass, len(table)) + smoothing
     spread = (mass + smoothing * prior) / total[terms]
     floor = smoothing / total  # spread over prior, in the clusters that lack the term

@@ -6,9 +6,11 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from docclust.clustering.rows import as_csr
+from docclust.parallel import thread_map
 from docclust.vectors.weights import idf, weigh
 
 _DAMPING = 0.25
+_SOFT_POWERS = (0.45, 0.25), (0.3, 0.6)  # of how often a term is seen, and of its IDF
 _PRIOR_DOCUMENTS = 3  # a term counts as if seen this much more often, so that rare ones are not trusted too far
 _LONE_TERM = 0.01  # a term of one document says nothing of who belongs together; it only keeps the row from vanishing
 
@@ -19,6 +21,11 @@ def column_sums(rows: csr_matrix) -> np.ndarray:
 
 def row_sums(rows: csr_matrix) -> np.ndarray:
     return rows @ np.ones(rows.shape[1], np.float32)
+
+
+def damp(idf: np.ndarray, mass: np.ndarray) -> np.ndarray:
+    """`mass` is each term's sum over the unit TF-IDF rows."""
+    return idf * np.maximum(mass, 1e-9) ** -_DAMPING
 
 
 class Views:
@@ -52,8 +59,7 @@ class Views:
     @cached_property
     def damped(self) -> np.ndarray:
         """IDF, lowered for the terms that would make up most of every centroid."""
-        mass = column_sums(weigh(self.counts, self.idf))
-        return self.idf * np.maximum(mass, 1e-9) ** -_DAMPING * self.emphasis
+        return damp(self.idf, column_sums(weigh(self.counts, self.idf))) * self.emphasis
 
     @cached_property
     def frequencies(self) -> csr_matrix:
@@ -70,12 +76,18 @@ class Views:
         return weigh(self.counts, self.damped * self._shared)
 
     @cached_property
-    def soft(self) -> csr_matrix:
-        """Rows for annealing, scaled much as in correspondence analysis: every term has about the same say."""
+    def soft(self) -> list[csr_matrix]:
+        """Rows for annealing, scaled much as in correspondence analysis, where every term has about the same say."""
         rows = self.frequencies
         seen = column_sums(rows) / rows.data.mean() + _PRIOR_DOCUMENTS
-        weights = (seen**-0.45 * self.idf**0.25 * self.emphasis * self._shared).astype(np.float32)
-        return csr_matrix((rows.data * weights[rows.indices], rows.indices, rows.indptr), rows.shape)
+        scales = (seen**-damping * self.idf**rarity * self.emphasis * self._shared for damping, rarity in _SOFT_POWERS)
+        return [
+            csr_matrix((rows.data * scale[rows.indices], rows.indices, rows.indptr), rows.shape) for scale in scales
+        ]
+
+    def prepare(self) -> None:
+        """Make the voters' views now, or each thread would make its own."""
+        list(thread_map(lambda names: [getattr(self, name) for name in names], [("hard",), ("soft", "bulk")]))
 
     @property
     def _shared(self) -> np.ndarray:

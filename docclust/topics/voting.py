@@ -1,27 +1,19 @@
 """Several cheap clusterings, of two kinds that err differently, and the partition that they most agree on."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from docclust.clustering import kernels
 from docclust.clustering.annealing import anneal
 from docclust.clustering.rows import as_csr
 from docclust.clustering.spherical import hartigan
 from docclust.clustering.starts import fill_empty, random_partition
 from docclust.parallel import thread_map
 from docclust.topics.anchors import Anchors
-from docclust.topics.views import Views
+from docclust.topics.views import Views, column_sums
 
 _CONSENSUS_STARTS = 8
-
-
-class Effort(NamedTuple):
-    passes: int
-    tolerance: float  # the share of rows that may still be moving when a hard voter stops
-
-
-THOROUGH, QUICK = Effort(16, 0.003), Effort(12, 0.01)
+_SLOW, _BRISK, _BRIEF = np.geomspace(2, 10, 16), np.geomspace(2, 10, 12), np.geomspace(4, 10, 6)  # rising sharpness
 
 
 def begin(count: int, k: int, anchors: Anchors | None, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -31,24 +23,64 @@ def begin(count: int, k: int, anchors: Anchors | None, rng: np.random.Generator)
     return anchors.start(k, rng), anchors.movable(k)
 
 
-def vote(
-    views: Views, k: int, voters: int, effort: Effort, rng: np.random.Generator, anchors: Anchors | None = None
-) -> list[np.ndarray]:
-    """Each voter's labels, with no cluster empty. Hard and soft voters alternate."""
-    hard = views.hard
-    soft, bulk = (views.soft, views.bulk) if voters > 1 else (hard, np.empty(0))
-    schedule = np.geomspace(2, 10, effort.passes)
+def _soften(
+    views: Views, turn: int, start: np.ndarray, k: int, movable: np.ndarray, schedule: np.ndarray
+) -> np.ndarray:
+    labels = anneal(views.soft[turn % len(views.soft)], views.bulk, start, k, movable, schedule)
+    cost = np.zeros(len(labels))
+    cost[movable] = 1
+    fill_empty(labels, k, cost)
+    return labels
 
-    def cast(turn: tuple[int, np.random.Generator]) -> np.ndarray:
-        start, movable = begin(len(views), k, anchors, turn[1])
-        if turn[0] % 2 == 0:
-            passes = 2 * effort.passes
-            return hartigan(hard, start, k, movable=movable, tolerance=effort.tolerance, max_passes=passes).labels
-        labels = anneal(soft, bulk, start, k, movable, schedule)
-        fill_empty(labels, k, np.isin(np.arange(len(labels)), movable).astype(np.float32))
-        return labels
 
-    return list(thread_map(cast, enumerate(rng.spawn(voters))))
+def harden(views: Views, start: np.ndarray, k: int, movable: np.ndarray, tolerance: float = 0.003) -> np.ndarray:
+    return hartigan(views.hard, start, k, movable=movable, tolerance=tolerance, max_passes=30).labels
+
+
+def _from_small_groups(views: Views, k: int, rng: np.random.Generator) -> np.ndarray:
+    """Cluster small groups of rows rather than rows, so that one tight story weighs no more than a loose one."""
+    count = len(views)
+    groups = min(8 * k + 30, count // 4)
+    if groups < 2 * k:
+        return random_partition(count, k, rng)
+    group = hartigan(views.hard, random_partition(count, groups, rng), groups, tolerance=0.05, max_passes=4).labels
+    sums = csr_matrix((np.ones(count, np.float32), (group, np.arange(count)))) @ views.hard
+    np.sqrt(sums.data, out=sums.data)
+    kernels.scale_to_unit(sums.indptr, sums.data)
+    sums.data *= (column_sums(sums) ** -0.3)[sums.indices]
+    kernels.scale_to_unit(sums.indptr, sums.data)
+    return hartigan(sums, random_partition(groups, k, rng), k, tolerance=0.003).labels[group]
+
+
+def vote(views: Views, k: int, pairs: int, anchors: Anchors | None, rng: np.random.Generator) -> list[np.ndarray]:
+    """The labels of a soft and a hard voter for each pair, with no cluster empty.
+
+    Pairs take turns to start from annealing, which finds broad topics, and from small groups, which keeps narrow ones.
+    """
+    views.prepare()
+
+    def cast(turn: int, own: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        start, movable = begin(len(views), k, anchors, own)
+        if turn % 2 == 0:
+            start = soft = _soften(views, turn // 2, start, k, movable, _SLOW)
+        else:
+            start = start if anchors else _from_small_groups(views, k, own)
+            soft = _soften(views, 0, start, k, movable, _BRIEF)
+        return soft, harden(views, start, k, movable)
+
+    return [labels for pair in thread_map(lambda job: cast(*job), enumerate(rng.spawn(pairs))) for labels in pair]
+
+
+def poll(views: Views, k: int, pairs: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """A quicker vote, with every pair starting from annealing."""
+    views.prepare()
+
+    def cast(turn: int, own: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        start, movable = begin(len(views), k, None, own)
+        soft = _soften(views, turn, start, k, movable, _BRISK)
+        return soft, harden(views, soft, k, movable, 0.01)
+
+    return [labels for pair in thread_map(lambda job: cast(*job), enumerate(rng.spawn(pairs))) for labels in pair]
 
 
 def agree(ballots: list[np.ndarray], k: int, anchors: Anchors | None = None) -> np.ndarray:
