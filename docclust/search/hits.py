@@ -1,0 +1,118 @@
+"""A search result, and how one is made from a record with fields of any name."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from docclust.errors import InputError
+from docclust.read import ReadOptions, cells
+from docclust.read.cells import as_name, as_text, folded, mentions
+from docclust.read.columns import SAMPLE_ROWS, Unclear, choose_columns, listed
+from docclust.read.decoding import encodable
+
+# Only the tags that engines put in snippets: `vector<int>` and `a < b` are text.
+_ATTRIBUTES = r"""(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
+_HIGHLIGHT = re.compile(rf"</?(?:a|b|i|u|em|strong|mark|span|font|code|small|sub|sup|wbr){_ATTRIBUTES}", re.I)
+_BREAK = re.compile(rf"</?(?:br|p|div|li|ul|ol|h[1-6]|img){_ATTRIBUTES}", re.I)
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[0-9a-f]{1,6}|\w{2,32});", re.I)  # some engines escape twice
+_USUAL = frozenset(["id", "title", "snippet", "url"])
+_SNIPPETS = ("snippet", "content", "description", "body", "text")
+
+
+class Hit(NamedTuple):
+    """All four are plain text, never markup."""
+
+    id: str = ""
+    title: str = ""
+    snippet: str = ""
+    url: str = ""
+
+
+class Results(NamedTuple):
+    hits: list[Hit]
+    query: str | None = None  # if the engine's response repeats it
+
+
+def plain_text(markup: str) -> str:
+    """A title or snippet without an engine's highlighting and entities."""
+    if "<" not in markup and "&" not in markup:
+        return encodable(markup)
+    text = _BREAK.sub(" ", _HIGHLIGHT.sub("", markup))
+    return encodable(" ".join(_ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text).split()))
+
+
+class _Fields(NamedTuple):
+    id: str | None
+    title: str | None
+    snippet: Sequence[str]
+    url: str | None
+
+
+def _choose_fields(rows: list[Mapping[str, Any]], options: ReadOptions, source: str) -> _Fields:
+    names = dict.fromkeys(name for row in rows for name in row)
+    if names.keys() <= _USUAL and not options.text_fields and not options.id_field:
+        return _Fields("id", "title", ["snippet"], "url")
+    plain = {folded(name): name for name in reversed(names)}
+
+    def called(phrases: frozenset[str]) -> str | None:
+        exact = (name for name in names if folded(name) in phrases)
+        return next(exact, None) or next((name for name in names if mentions(name, phrases)), None)
+
+    title, url = called(cells.TITLES) or plain.get("name"), called(cells.URLS)
+    id_ = next((name for name in names if folded(name) in cells.IDS), None)
+    snippet = [plain[name] for name in _SNIPPETS if name in plain]
+    if options.text_fields or options.id_field or not snippet:
+        try:
+            columns = choose_columns(rows[:SAMPLE_ROWS], options, source)
+        except Unclear:
+            if options.text_fields or options.id_field or not title:
+                raise
+        else:
+            id_ = columns.id or id_
+            snippet = (
+                [name for name in columns.text if name != title] if options.text_fields or not snippet else snippet
+            )
+    return _Fields(id_, title, snippet, url)
+
+
+def flattened(row: Mapping[Any, Any], depth: int = 3) -> dict[str, Any]:
+    """Nested objects under dotted names."""
+    flat = {}
+    for name, cell in row.items():
+        if isinstance(cell, dict) and depth:
+            flat |= {f"{name}.{inner}": value for inner, value in flattened(cell, depth - 1).items()}
+        else:
+            flat[str(name)] = cell
+    return flat
+
+
+def hits_of(records: Sequence[Any], options: ReadOptions, source: str) -> list[Hit]:
+    """From hits, strings and mappings. Without an id of its own, a hit takes its position."""
+    rows = {at: record for at, record in enumerate(records) if type(record) is dict or isinstance(record, Mapping)}
+    rows = {at: row if row.keys() <= _USUAL else flattened(row) for at, row in rows.items()}
+    fields = _choose_fields(list(rows.values()), options, source)
+    hits = []
+    for at, record in enumerate(records):
+        if at in rows:
+            hits.append(_hit(rows[at], at, fields))
+        elif isinstance(record, Hit):
+            hits.append(record if record.id else record._replace(id=str(at)))
+        elif isinstance(record, str) or cells.is_blank(record):
+            hits.append(Hit(str(at), plain_text(as_text(record))))
+        else:
+            wanted = listed(["title", "snippet", "url"])
+            raise InputError(
+                f"result {at + 1} of {source} is neither a text nor an object with fields such as {wanted}"
+            )
+    return hits
+
+
+def _hit(row: Any, position: int, fields: _Fields) -> Hit:
+    snippet = "\n".join(dict.fromkeys(filter(None, [as_text(row.get(name)) for name in fields.snippet])))
+    return Hit(
+        encodable(as_name(row.get(fields.id))) or str(position),
+        plain_text(as_text(row.get(fields.title))),
+        plain_text(snippet),
+        encodable(as_text(row.get(fields.url)).partition("\n")[0].strip()),
+    )

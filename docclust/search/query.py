@@ -1,0 +1,68 @@
+"""What a query asks for, and where a text has it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from docclust.errors import UsageError
+from docclust.text.english import english_term
+from docclust.text.scan import Scan, scan
+from docclust.text.spelling import KEY_BASE
+from docclust.text.syllables import Role, describe
+from docclust.text.tokenizer import Tokenizer
+
+_LONGEST = 1000  # characters
+
+
+class Word(NamedTuple):
+    """A word of a query. So few words do not show their language, so each is looked for as both."""
+
+    keys: tuple[int, ...]  # of its syllables
+    bare_keys: tuple[int, ...]
+    stem: int | None
+    telling: bool  # not a stop word
+
+    def syllables(self) -> list["Word"]:
+        return [Word((key,), (bare,), None, True) for key, bare in zip(self.keys, self.bare_keys, strict=True)]
+
+
+def check_search(query: str, top: int) -> None:
+    if not query.strip():
+        raise UsageError("the query is empty; give a word or two to search for")
+    if len(query) > _LONGEST:
+        raise UsageError(f"the query has {len(query):,} characters, and the limit is {_LONGEST:,}")
+    if top < 1:
+        raise UsageError(f"top is {top}; ask for 1 or more results")
+
+
+def words_of(query: str) -> list[Word]:
+    block = Tokenizer("vi")([query])
+    tokens = block.tokens[block.words.table["role"][block.tokens] < Role.PAUSE]
+    found = scan(block.words.spell(tokens))
+    syllables, words = describe(found.forms)[found.ids], []
+    for token, start, end in zip(tokens, found.offsets, found.offsets[1:], strict=False):
+        form, own = found.forms[found.ids[start]], syllables[start:end]
+        stem, role = english_term(form) if len(own) == 1 and form.isascii() else (None, Role.TERM)
+        telling = Role.STOP not in (role, block.words.table["role"][token])
+        words.append(Word(tuple(own["key"].tolist()), tuple(own["bare_key"].tolist()), stem, telling))
+    words = list(dict.fromkeys(words))
+    return words if any(word.telling for word in words) else [word._replace(telling=True) for word in words]
+
+
+def joined(keys: tuple[int, ...]) -> int:
+    """A word's key, from its syllables'."""
+    return sum(key * KEY_BASE**power for power, key in enumerate(reversed(keys))) % 2**64
+
+
+def places(words: list[Word], found: Scan, loosely: np.ndarray) -> np.ndarray:
+    """For each token, the number of the word that starts there, or -1. Accents do not count in `loosely` documents."""
+    syllables, loose = describe(found.forms), np.repeat(loosely, np.diff(found.offsets))
+    keys, bare_keys = syllables["key"][found.ids], syllables["bare_key"][found.ids]
+    stems = np.array([english_term(form)[0] if form.isascii() else 0 for form in found.forms], np.uint64)
+    starts = np.full(len(keys), -1)
+    for number, word in enumerate(words):
+        fits = np.ones(len(keys), np.bool_)
+        for shift, (key, bare) in enumerate(zip(word.keys, word.bare_keys, strict=True)):
+            fits &= np.roll((keys == key) | (loose & (bare_keys == bare)), -shift)
+        starts[fits if word.stem is None else fits | (stems == word.stem)[found.ids]] = number
+    return starts
