@@ -16,10 +16,11 @@ _SAMPLE_ROWS = 6000
 _FEWEST_SAMPLE_ROWS = 1500
 _PAIRS = 4
 _STEP = 1.2
-_PATIENCE = 3
-_CLEARLY_WORSE = 0.85
-_PRICE = 0.3
-_ROOM = 4
+_ALWAYS_TRIED = 24
+_PATIENCE = 2
+_CLEARLY_WORSE = 0.92
+_PRICE = 0.25
+_ROOM = 3
 _PULL = 1.0  # towards shares that follow the size of each pile and the count that it would choose alone
 
 
@@ -39,6 +40,7 @@ class _Judge:
 
     def __init__(self, sample: Views, rng: np.random.Generator) -> None:
         self.sample, self.rng = sample, rng
+        self.tried: dict[int, tuple[float, float]] = {}  # each k's lift and agreement
         self.rows = sample.soft[0]
         self.selves = row_sums(self.rows.power(2)).astype(np.float64)
         self.degrees = np.maximum(self.rows @ column_sums(self.rows) - self.selves, 1e-12)
@@ -50,16 +52,25 @@ class _Judge:
         shares = np.bincount(labels, self.degrees) / total
         return float(shares @ np.log(np.clip(within / shares**2, 1, 1 / shares)))
 
-    def merit(self, k: int) -> float:
+    def attempt(self, k: int) -> None:
+        progress("Choosing the number of clusters", len(self.tried))
         if k == 1 or k >= len(self.sample):
-            return 0.0
+            self.tried[k] = 0, 0
+            return
         ballots = poll(self.sample, k, _PAIRS, self.rng)
-        agreement = np.mean(
-            [_adjusted_rand(ballots[2 * a], ballots[2 * b + 1], k) for a, b in permutations(range(_PAIRS), 2)]
-        )
+        rivals = permutations(range(_PAIRS), 2)
+        agreement = np.mean([_adjusted_rand(ballots[2 * soft], ballots[2 * hard + 1], k) for soft, hard in rivals])
+        self.tried[k] = self.lift(agree(ballots, k), k), max(float(agreement), 0)
+
+    @property
+    def scores(self) -> Scores:
+        counts = np.array(sorted(self.tried))
+        lift, agreement = np.array([self.tried[k] for k in counts]).T
+        # Agreement depends on luck in the starts, so the neighbouring counts have a say in it.
+        steadied = np.sqrt(agreement * np.convolve(np.pad(agreement, 1, "edge"), [0.25, 0.5, 0.25], "valid"))
         # Small collections are full of twos and threes that every start finds, but that are no topics.
-        price = k**_PRICE * (1 + k**2 / (_ROOM * len(self.sample)))
-        return float(self.lift(agree(ballots, k), k) * max(agreement, 0) / price)
+        price = counts**_PRICE * (1 + counts**2 / (_ROOM * len(self.sample)))
+        return dict(zip(counts.tolist(), (lift * steadied / price).tolist(), strict=True))
 
 
 def best_of(scores: Scores) -> list[int]:
@@ -73,25 +84,19 @@ def score_counts(views: Views, low: int, high: int, rng: np.random.Generator) ->
     first = max(low, min(2, high, (len(sample) + 1) // 2))
     last = max(first, min(high, len(sample) // 2))
     judge = _Judge(sample, rng)
-    scores: Scores = {}
-
-    def attempt(k: int) -> None:
-        progress("Choosing the number of clusters", len(scores))
-        scores[k] = judge.merit(k)
-
     k = first
-    while k not in scores:
-        attempt(k)
-        recent = list(scores.values())[-_PATIENCE:]
-        if k >= 24 and max(recent) <= _CLEARLY_WORSE * max(scores.values()):
+    while k not in judge.tried:
+        judge.attempt(k)
+        scores = list(judge.scores.values())
+        if k >= _ALWAYS_TRIED and max(scores[-_PATIENCE:]) <= _CLEARLY_WORSE * max(scores):
             break
         k = min(max(k + 1, round(k * _STEP)), last)
     for _ in range(2):
-        tried, peak = sorted(scores), best_of(scores)[0]
+        tried, peak = sorted(judge.tried), best_of(judge.scores)[0]
         at = tried.index(peak)
         for between in sorted({(peak + neighbour) // 2 for neighbour in tried[max(at - 1, 0) : at + 2]} - set(tried)):
-            attempt(between)
-    return dict(sorted(scores.items()))
+            judge.attempt(between)
+    return judge.scores
 
 
 def share(total: int, scores: list[Scores], bounds: list[tuple[int, int]]) -> list[int]:

@@ -6,48 +6,57 @@ from scipy.sparse import csr_matrix
 from docclust.clustering.rows import as_csr, nearest_centroids
 from docclust.clustering.spherical import Run
 
-_FAR = 0.4  # of the cosine that is usual in the cluster
+_FAR = 0.5  # of the fit that is usual
+_NEAR = 0.7  # of the fit that is usual in the row's own cluster, however loose that is
 _MOST = 0.05  # of all input rows
+_SATURATION = 300  # terms
+
+
+def fit_of(rows: csr_matrix, cosines: np.ndarray) -> np.ndarray:
+    """Cosines allowing for length: a row with few terms can share but few, and that is no sign of a stranger."""
+    terms = np.maximum(np.diff(rows.indptr), 1)
+    return cosines * np.sqrt((terms + _SATURATION) / terms)
 
 
 def place(
     vectors: csr_matrix, centroids: np.ndarray, thresholds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each unit row's nearest cluster, its cosine to it, and whether it is an outlier. Other rows play no part."""
-    nearest, similarity = nearest_centroids(as_csr(vectors), centroids)
-    return nearest, similarity, similarity < thresholds[nearest]
+    rows = as_csr(vectors)
+    nearest, similarity = nearest_centroids(rows, centroids)
+    return nearest, similarity, fit_of(rows, similarity) < thresholds[nearest]
 
 
-def cosines_to_the_rest(run: Run, similarity: np.ndarray, mass: np.ndarray) -> np.ndarray:
-    """Each row's cosine to the other rows of its cluster, given that to the centroid; 0 if there are none."""
+def fit_to_the_rest(rows: csr_matrix, run: Run, similarity: np.ndarray, mass: np.ndarray) -> np.ndarray:
+    """Each row's fit to the other rows of its cluster, given its cosine to the centroid; 0 if there are none."""
     squares = run.squares[run.labels]
     dots = similarity * np.sqrt(squares)
-    others = np.sqrt(np.maximum(squares - 2 * mass * dots + mass**2, 0.25))
-    cosines = (dots - mass) / others
-    return np.where(cosines > 1e-4, cosines, 0)
+    cosines = (dots - mass) / np.sqrt(np.maximum(squares - 2 * mass * dots + mass**2, 0.25))
+    return fit_of(rows, np.where(cosines > 1e-4, cosines, 0))
 
 
-def usual(values: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    """The median of each cluster's values; the higher, if two are in the middle."""
+def _bars(fits: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """The fit below which a row has little to do with each cluster. The better half of a cluster is never below it."""
     sizes = np.bincount(labels, minlength=k)
-    return values[np.lexsort((values, labels))][np.cumsum(sizes) - sizes + sizes // 2]
+    medians = fits[np.lexsort((fits, labels))][np.cumsum(sizes) - sizes + sizes // 2]
+    return np.minimum(_FAR * np.sqrt(medians * np.median(fits)), _NEAR * medians)
 
 
 def find_outliers(
-    cosines: np.ndarray, labels: np.ndarray, k: int, repeats: np.ndarray, exempt: np.ndarray
+    fits: np.ndarray, labels: np.ndarray, k: int, repeats: np.ndarray, exempt: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The rows far below what is usual in their cluster, and each cluster's threshold. The better half always stays."""
-    medians = usual(cosines, labels, k)
-    fit = np.divide(cosines, medians[labels], out=np.ones(len(labels)), where=medians[labels] > 0)
-    worst = np.flatnonzero((fit < _FAR) & ~exempt)
-    worst = worst[np.argsort(fit[worst], kind="stable")]
+    """The worst of the rows below their cluster's bar, and thresholds that would pick as few of any other rows."""
+    bars = _bars(fits, labels, k)
+    levels = np.divide(fits, bars[labels], out=np.ones(len(labels)), where=bars[labels] > 0)
+    worst = np.flatnonzero((levels < 1) & ~exempt)
+    worst = worst[np.argsort(levels[worst], kind="stable")]
     room = int(np.searchsorted(np.cumsum(repeats[worst]), max(_MOST * repeats.sum(), 1), "right"))
     flagged = np.zeros(len(labels), bool)
     flagged[worst[:room]] = True
-    bar = fit[worst[room]] if room < len(worst) else _FAR
-    return flagged, (max(bar, 0.01) * medians).astype(np.float32)
+    level = max(levels[worst[room]], 0.02) if room < len(worst) else 1
+    return flagged, (level * bars).astype(np.float32)
 
 
-def misfits(cosines: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    """Which rows are not alone in their cluster, but have little to do with the rest of it."""
-    return (cosines <= _FAR * usual(cosines, labels, k)[labels]) & (np.bincount(labels, minlength=k)[labels] > 1)
+def misfits(fits: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    """Which rows have little to do with the rest of their cluster."""
+    return fits <= _bars(fits, labels, k)[labels]

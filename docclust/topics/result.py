@@ -26,7 +26,7 @@ class Topics:
     weights: np.ndarray  # float32 (V,)
     vectors: csr_matrix  # weigh(counts, weights)
     centroids: np.ndarray  # float32 (k, V), unit: the mean direction of the members that are not outliers
-    thresholds: np.ndarray  # float32 (k,), for `place`: a row with a lower cosine to the centroid is an outlier
+    thresholds: np.ndarray  # float32 (k,), for `place`: a row that fits its cluster less (`fit_of`) is an outlier
     cohesion: np.ndarray  # float32 (k,): the members' mean cosine to the centroid
     silhouette: float
     weak: bool  # the rows cluster hardly better than they do with their words shuffled

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from docclust.clustering.rows import block_product, product_blocks
 from docclust.clustering.spherical import Run, hartigan
 from docclust.parallel import thread_map
-from docclust.topics.outliers import cosines_to_the_rest, find_outliers, misfits
+from docclust.topics.outliers import find_outliers, fit_of, fit_to_the_rest, misfits
 
 _MANY_COPIES = 5
 _CROWD = 0.005  # of all input rows
@@ -46,8 +46,8 @@ def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled
     crowds = repeats >= max(_MANY_COPIES, _CROWD * repeats.sum())
     if not crowds.any():
         return state
-    cosines = cosines_to_the_rest(state.run, state.similarity, state.mass)
-    lonely = np.flatnonzero(crowds & misfits(cosines, state.nearest, state.k))
+    fits = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass)
+    lonely = np.flatnonzero(crowds & misfits(fits, state.nearest, state.k))
     labels, k = state.nearest.copy(), state.k
     sizes = np.bincount(labels)
     for row in lonely[np.argsort(-repeats[lonely], kind="stable")]:
@@ -58,14 +58,12 @@ def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled
 
 
 def with_outliers_apart(state: Settled, repeats: np.ndarray) -> Settled:
-    cosines = cosines_to_the_rest(state.run, state.similarity, state.mass)
-    flagged, thresholds = find_outliers(cosines, state.nearest, state.k, repeats, repeats >= _MANY_COPIES)
-    while flagged.any():
-        state = settle(state.rows, state.mass, np.where(flagged, -1, state.nearest), state.k)
-        if (state.similarity < thresholds[state.nearest])[flagged].all():
-            break
-        # The centroids have moved, and `place` would now accept some of these rows.
-        flagged &= state.similarity < thresholds[state.nearest]
-        if not flagged.any():
-            state = settle(state.rows, state.mass, state.nearest, state.k)
+    fits = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass)
+    flagged, thresholds = find_outliers(fits, state.nearest, state.k, repeats, repeats >= _MANY_COPIES)
+    apart = np.zeros(len(flagged), bool)
+    while (flagged != apart).any():
+        apart = flagged
+        state = settle(state.rows, state.mass, np.where(apart, -1, state.nearest), state.k)
+        # The centroids have moved. A row that `place` would now accept comes back.
+        flagged = apart & (fit_of(state.rows, state.similarity) < thresholds[state.nearest])
     return replace(state, thresholds=thresholds)
