@@ -23,6 +23,7 @@ from benchmarks.common import data_parser, load_rows, timed
 from docclust.clustering.fuzzy_cmeans import FuzzyCMeans
 from docclust.clustering.kmeans import KMeans
 from docclust.clustering.kmedoids import KMedoids
+from docclust.image import segment
 
 
 def blobs(rows: int, columns: int, k: int) -> np.ndarray:
@@ -128,7 +129,6 @@ def photograph(path: Path | None) -> Image.Image:
 
 
 def image(args: argparse.Namespace) -> None:
-    from docclust.image import segment
 
     def compare(picture: Image.Image) -> None:
         lab = skimage.color.rgb2lab(np.asarray(picture)).reshape(-1, 3)

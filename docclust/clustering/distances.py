@@ -1,8 +1,10 @@
 """The metrics of the k-means family, on dense or sparse rows: distances, and the centre that is right for each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from numbers import Real
+from threading import Lock
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,6 +22,8 @@ R = TypeVar("R")
 LARGEST = 1e140  # squares of larger values, summed, overflow
 BLOCK_CELLS = 1 << 18
 _SAME_DIRECTION = 1e-13  # a smaller cosine distance is rounding
+_limits: list[Any] = []
+_limit_lock = Lock()
 
 
 class Metric(NamedTuple):
@@ -53,14 +57,27 @@ def metric_named(name: Any, p: Any = None) -> Metric:
 def _blas() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  # the BLAS that kernels call must be loaded to be found
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Hold BLAS to one thread until the last caller leaves: its own spin after each product, and fight ours."""
+    with _limit_lock:
+        _limits.append(None if _limits else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            if limit := _limits.pop():
+                limit.restore_original_limits()
 
 
 def map_blocks(function: Callable[[T], R], blocks: list[T]) -> list[R]:
-    """Share blocks that call BLAS between our threads, and keep its own threads from fighting them."""
+    """Share blocks that call BLAS between our threads."""
     if len(blocks) == 1:
         return [function(blocks[0])]
-    with _blas().limit(limits=1, user_api="blas"):
+    with single_threaded_blas():
         return list(thread_map(function, blocks))
 
 
@@ -219,7 +236,7 @@ class Precomputed:
 
 
 def distance_table(space: Space | Precomputed, chosen: np.ndarray | None = None) -> np.ndarray:
-    """Distances from the `chosen` rows (default: all) to every row, as float32, in units that keep them in its range."""
+    """Distances from the `chosen` rows (default: all) to every row, scaled to stay within float32's range."""
     count = len(space) if chosen is None else len(chosen)
     table = np.empty((count, len(space)), np.float32)
     scale = 1 / (space.to_own(slice(0, 1)).max() or 1.0)

@@ -38,7 +38,7 @@ class Fuzzy(NamedTuple):
         """Whether two clusters, or all, have come to the same memberships."""
         overlap = self.memberships.T @ self.memberships
         lengths = np.sqrt(overlap.diagonal())
-        return np.count_nonzero(overlap >= _ALIKE * np.outer(lengths, lengths)) > len(overlap)
+        return int(np.count_nonzero(overlap >= _ALIKE * np.outer(lengths, lengths))) > len(overlap)
 
 
 def check_fuzzifier(m: Any) -> float:
@@ -56,6 +56,7 @@ class _Rounds:
         self.space, self.mass, self.memberships = space, mass, np.zeros((k, len(space)))
         self.single = space.sparse and space.metric.cosine  # unit rows lose nothing that matters in float32
         self.rows = as_csr(space.rows) if self.single else space.rows
+        self.origin = np.zeros(space.rows.shape[1]) if space.sparse else space.origin
         work = k * (space.rows.shape[1] + 64) * kernels.TILE
         self.blocks = spans(len(space), kernels.TILE * max(_BLOCK_WORK // work, 4))
 
@@ -71,7 +72,7 @@ class _Rounds:
             pulls = np.ascontiguousarray(products.T, np.float64)
             kernels.share(pulls, space.powers, summed_powers(centres), self.mass, m, self.memberships, 0, tally)
             return pulls, tally
-        given = space.centred, space.powers, self.mass, centres - space.origin, m, self.memberships
+        given = space.centred, space.powers, self.mass, self.origin, centres, m, self.memberships
         (sums, tally), *rest = map_blocks(lambda span: kernels.dense_round(*given, *span), self.blocks)
         for more, counts in rest:
             sums += more
@@ -80,15 +81,9 @@ class _Rounds:
 
     def moved(self, centres: np.ndarray, found: np.ndarray, tally: np.ndarray) -> np.ndarray:
         if self.space.sparse:
-            found = (times(self.columns, found.T) if self.single else self.columns @ found.T).T
-        totals = tally[:-2, None]
-        if not (pulled := totals.all()):  # a centre that no row pulls on stays where it is
-            idle = totals == 0
-            totals = totals + idle
-        means = np.divide(found, totals, order="C")
-        if not self.space.sparse:
-            means += self.space.origin
-        means = means if pulled else np.where(idle, centres, means)
+            sums = times(self.columns, found.T) if self.single else self.columns @ found.T
+            found = np.ascontiguousarray(sums.T, np.float64)
+        means = kernels.means(found, tally, self.origin, centres)
         return unit(means) if self.space.metric.cosine else means
 
 
@@ -120,7 +115,7 @@ def fuzzy_cmeans(
         while count < max_rounds and (count == 0 or tally[-1] > enough):
             centres, count = rounds.moved(centres, found, tally), count + 1
             found, tally = rounds.measure(centres, m)
-        return Fuzzy(centres, rounds.memberships.T, m, tally[-2] / (2 if space.metric.cosine else 1), count)
+        return Fuzzy(centres, rounds.memberships.T, m, float(tally[-2]) / (2 if space.metric.cosine else 1), count)
 
     if fuzzifier is not None:
         return run(check_fuzzifier(fuzzifier))

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Space
+from docclust.clustering.distances import Space, single_threaded_blas
 from docclust.clustering.family import CentreClusterer, check_tolerance
 from docclust.clustering.fuzzy import FLAT, MAX_ROUNDS, TOLERANCE, fuzzy_cmeans, memberships_of
 from docclust.clustering.seeding import distinct_up_to
@@ -72,7 +72,7 @@ class FuzzyCMeans(CentreClusterer):
         weights = checks.check_weights(sample_weight, len(whole))
         space, kept = self._taking_part(whole, weights)
         mass, rounds, tol = weights[kept], checks.check_count("max_iter", self.max_iter), check_tolerance(self.tol)
-        with using_jobs(self.n_jobs):
+        with using_jobs(self.n_jobs), single_threaded_blas():
             first, *others = self._starts(space, mass)
             best = fuzzy_cmeans(space, mass, first, self.fuzzifier, max_rounds=rounds, tolerance=tol)
             for start in others:  # objectives compare only under one fuzzifier

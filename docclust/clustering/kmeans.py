@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Space, summed_powers, unit
+from docclust.clustering.distances import Space, single_threaded_blas, summed_powers, unit
 from docclust.clustering.family import CentreClusterer, check_tolerance
 from docclust.clustering.lloyd import MAX_ROUNDS, best_fit, lloyd, objective
 from docclust.parallel import using_jobs
@@ -67,7 +67,7 @@ class KMeans(CentreClusterer):
         space, kept = self._taking_part(whole, weights)
         mass, power, rounds = weights[kept], space.metric.power, checks.check_count("max_iter", self.max_iter)
         least_shift = check_tolerance(self.tol) and self.tol * _mean_variance(space)
-        with using_jobs(self.n_jobs):
+        with using_jobs(self.n_jobs), single_threaded_blas():
             starts = self._starts(space, mass)
             fits = (lloyd(space, mass, start, max_rounds=rounds, least_shift=least_shift) for start in starts)
             best = best_fit(fits, mass, power)
@@ -105,6 +105,10 @@ class KMeans(CentreClusterer):
 
 
 def _mean_variance(space: Space) -> float:
-    mean = np.asarray((space.rows if space.sparse else space.centred).mean(axis=0)).ravel()
-    squares = space.rows.data @ space.rows.data if space.sparse else space.powers.sum()
-    return max(squares / len(space) - mean @ mean, 0.0) / len(mean)
+    if space.sparse:
+        mean = np.asarray(space.rows.mean(axis=0)).ravel()
+        return max(space.powers.mean() - mean @ mean, 0.0) / len(mean)
+    mean = np.einsum("ij->j", space.rows) / len(space)
+    squares = np.einsum("ij,ij->", space.rows, space.rows) / len(space)
+    variance = squares - mean @ mean  # quick, but it cancels far from the origin
+    return variance / len(mean) if variance > 1e-6 * squares else space.rows.var(axis=0).mean()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Precomputed, Space, dense, prepared
+from docclust.clustering.distances import Precomputed, Space, dense, prepared, single_threaded_blas
 from docclust.clustering.family import CentreClusterer
 from docclust.clustering.medoids import MAX_PASSES, kmedoids, resolve_method
 from docclust.clustering.seeding import distinct_up_to, random_rows
@@ -76,7 +76,7 @@ class KMedoids(CentreClusterer):
         starts, passes = checks.check_count("n_init", self.n_init), checks.check_count("max_iter", self.max_iter)
         mass, k = weights[kept], self.n_clusters
         random = isinstance(self.init, str) and self.init == "random"
-        with using_jobs(self.n_jobs):
+        with using_jobs(self.n_jobs), single_threaded_blas():
             firsts = [self._first_medoids(space, kept, mass, rng) for _ in range(starts if random else 1)]
             each = starts if firsts[0] is None else 1
             fits = (

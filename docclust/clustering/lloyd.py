@@ -1,6 +1,7 @@
 """k-means by Lloyd's batch rounds: every row goes to its nearest centre, then every centre to its rows' middle."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from docclust.clustering.starts import fill_empty
 from docclust.parallel import job_count, spans
 
 MAX_ROUNDS = 300
-_THREAD_WORTHY = 1 << 21  # multiplications in a round
+_THREAD_WORTHY = 1 << 22  # multiplications in a round
 
 
 class Round(NamedTuple):
@@ -53,15 +54,23 @@ class _Bounded:
     def __init__(self, space: Space, mass: np.ndarray, centres: np.ndarray) -> None:
         self.rows, self.origin, self.mass, self.centres = space.rows, space.origin, mass, centres
         self.labels, self.margins = np.zeros(len(space), np.int32), np.zeros(len(space))
+        self.scale = 1 / (np.abs(space.rows[:: len(space) // 256 + 1] - space.origin).max() or 1.0)
         # Rows are assigned one by one, so here the cut may follow the thread count.
         parts = job_count() if len(space) * (centres.size + 8 * len(centres)) > _THREAD_WORTHY else 1
         self.blocks = [slice(*span) for span in spans(len(space), -(-len(space) // parts))]
+        self.parts = map_blocks(lambda at: (at, self._sketched(self.rows[at])), self.blocks)
+
+    def _sketched(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        sketch, squares = np.empty(rows.shape, np.float32), np.empty(len(rows))
+        kernels.sketch(rows, self.origin, self.scale, sketch, squares)
+        return rows, sketch, squares
 
     def assign(self, centres: np.ndarray) -> np.ndarray:
-        shifts, self.centres = np.sqrt(summed_powers(centres - self.centres)), centres
+        shifts, self.centres = np.sqrt(summed_powers(centres - self.centres)) * self.scale, centres
+        against = self._sketched(centres)
         map_blocks(
-            lambda at: kernels.assign(self.rows[at], self.origin, centres, shifts, self.labels[at], self.margins[at]),
-            self.blocks,
+            lambda part: kernels.assign(part[1], against, shifts, self.labels[part[0]], self.margins[part[0]]),
+            self.parts,
         )
         return self.labels.copy()
 
@@ -86,7 +95,7 @@ def _rounds(halves: _Plain | _Bounded, centres: np.ndarray) -> Iterator[Round]:
     k, previous, fresh = len(centres), None, True
     while True:
         labels = halves.assign(centres)
-        refilled = not np.bincount(labels, minlength=k).all()
+        refilled = not kernels.all_used(labels, k)
         if refilled:
             fill_empty(labels, k, halves.distances())
         settled = previous is not None and np.array_equal(labels, previous)
@@ -120,11 +129,10 @@ def lloyd(
     centres = last.after
     labels = halves.assign(centres)
     for _ in range(len(centres)):  # a centre put on a row keeps that row, so each turn fills one for good
-        sizes = np.bincount(labels, minlength=len(centres))
-        if sizes.all():
+        if kernels.all_used(labels, len(centres)):
             break
-        centres = centres.copy()
-        centres[sizes.argmin()] = dense(space.rows[[halves.distances().argmax()]])
+        centres, empty = centres.copy(), np.bincount(labels, minlength=len(centres)).argmin()
+        centres[empty] = dense(space.rows[[halves.distances().argmax()]])
         labels = halves.assign(centres)
     return Fit(start, centres, labels, halves.distances(), count)
 
@@ -141,14 +149,16 @@ def best_fit(fits: Iterator[Fit], mass: np.ndarray, power: float) -> Fit:
         farthest = fit.distances.max() or 1.0
         return farthest * objective(fit.distances / farthest, mass, power) ** (1 / power)
 
-    return min(fits, key=root)
+    return reduce(lambda best, fit: min(best, fit, key=root), fits)
 
 
 def spread_centres(space: Space, mass: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     return dense(space.rows[spread_rows(space.to_own, space.metric.power, mass, k, rng)])
 
 
-def kmeans(space: Space, mass: np.ndarray, k: int, rng: np.random.Generator, starts: int) -> Fit:
+def kmeans(
+    space: Space, mass: np.ndarray, k: int, rng: np.random.Generator, starts: int, max_rounds: int = MAX_ROUNDS
+) -> Fit:
     """The best of several k-means++ starts, with fewer than k clusters only if there are fewer distinct rows."""
-    fits = (lloyd(space, mass, spread_centres(space, mass, k, rng)) for _ in range(starts))
+    fits = (lloyd(space, mass, spread_centres(space, mass, k, rng), max_rounds=max_rounds) for _ in range(starts))
     return best_fit(fits, mass, space.metric.power)

@@ -1,80 +1,103 @@
-"""One Euclidean round of Lloyd's method on dense rows, skipping those that Hamerly's bounds hold in place."""
+"""Euclidean rounds of Lloyd's method on dense rows, skipping the rows that Hamerly's bounds hold in place.
+
+Rows are first measured in float32, as a sketch. Any whose nearest centre that leaves in doubt is measured exactly.
+"""
 
 import numpy as np
 
-from docclust.jit import kernel
+from docclust.jit import inlined, kernel
 
-_TILE = 128
-_ROUNDING = 1e-13  # of a squared distance found through products, as a share of the squared lengths
+_TILE = 256
 
 
 @kernel
-def assign(
-    rows: np.ndarray,
-    origin: np.ndarray,
-    centres: np.ndarray,
-    shifts: np.ndarray,
-    labels: np.ndarray,
-    margins: np.ndarray,
-) -> None:
-    """Give each row its nearest centre, the first on a tie.
+def sketch(rows: np.ndarray, origin: np.ndarray, scale: float, out: np.ndarray, squares: np.ndarray) -> None:
+    for row in range(len(rows)):
+        total = 0.0
+        for column in range(len(origin)):
+            value = (rows[row, column] - origin[column]) * scale
+            out[row, column] = value
+            total += value * value
+        squares[row] = total
+
+
+@inlined
+def _square_between(row: np.ndarray, centre: np.ndarray) -> float:
+    square = 0.0
+    for column in range(len(row)):
+        square += (row[column] - centre[column]) ** 2
+    return square
+
+
+@kernel
+def assign(rows: tuple, centres: tuple, shifts: np.ndarray, labels: np.ndarray, margins: np.ndarray) -> None:
+    """Give each row its nearest centre, the first on a tie. Both come as (exact, sketch, squared lengths).
 
     `margins` holds a lower bound on how much farther a row's second centre is than its own; `shifts` says how far each
     centre has moved since it was set.
     """
-    k, width = centres.shape
-    across, squares, erosion = np.empty((width, k)), np.zeros(k), np.empty(k)
+    (exact, sketched, squares), (exact_centres, sketched_centres, centre_squares) = rows, centres
+    k, width = exact_centres.shape
     fastest, runner_up, longest = 0, 0.0, 0.0
     for c in range(k):
-        for column in range(width):
-            value = centres[c, column] - origin[column]
-            across[column, c] = -2 * value
-            squares[c] += value * value
-        longest = max(longest, squares[c])
+        longest = max(longest, centre_squares[c])
         if shifts[c] > shifts[fastest]:
             fastest, runner_up = c, shifts[fastest]
         elif c != fastest:
             runner_up = max(runner_up, shifts[c])
+    erosion = np.empty(k)
     for c in range(k):
         erosion[c] = shifts[c] + (runner_up if c == fastest else shifts[fastest])
-    due, count = np.empty(len(rows) + 1, np.int64), 0
-    for row in range(len(rows)):
-        margins[row] -= erosion[labels[row]]
-        due[count] = row
-        count += margins[row] <= 0
+    rounding = 2e-7 * (4 + np.sqrt(width))  # of a float32 squared distance, as a share of the squared lengths
 
-    tile, products = np.empty((_TILE, width)), np.empty((_TILE, k))
-    for start in range(0, count, _TILE):
-        size = min(_TILE, count - start)
+    tile, due = np.zeros((_TILE, width), np.float32), np.zeros(_TILE + 1, np.uint64)
+    products, picks = np.empty((k, _TILE), np.float32), np.empty(_TILE, np.int32)
+    best, second, gaps = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32), np.empty(_TILE)
+    row, count = np.uint64(0), np.uint64(len(exact))
+    while row < count:
+        size = np.uint64(0)
+        while row < count and size < np.uint64(_TILE):
+            margins[row] -= erosion[np.uint32(labels[row])]
+            due[size] = row
+            size += np.uint64(not margins[row] > 0)
+            row += np.uint64(1)
         for at in range(size):
-            source, target = rows[due[start + at]], tile[at]
-            for column in range(width):
-                target[column] = source[column] - origin[column]
-        np.dot(tile[:size], across, products[:size])
+            gaps[at] = squares[due[at]]
+            for column in range(np.uint64(width)):
+                tile[at, column] = sketched[due[at], column]
+        np.dot(sketched_centres, tile.T, products)
+        best[:], second[:], picks[:] = np.inf, np.inf, 0
+        for c in range(k):
+            own, label = np.float32(centre_squares[c]), np.int32(c)
+            for at in range(len(best)):
+                score, first, other, pick = own - np.float32(2) * products[c, at], best[at], second[at], picks[at]
+                loser = first if score < first else score
+                picks[at] = label if score < first else pick
+                best[at] = score if score < first else first
+                second[at] = loser if loser < other else other
         for at in range(size):
-            row, label, best, second = due[start + at], 0, np.inf, np.inf
-            for c in range(k):
-                score = products[at, c] + squares[c]
-                label = c if score < best else label
-                second = min(second, max(score, best))
-                best = min(best, score)
-            own = 0.0
-            if width > 24:
-                own = np.dot(tile[at], tile[at])
-            else:
-                for column in range(width):
-                    own += tile[at, column] ** 2
-            doubt = _ROUNDING * (own + longest)
-            margins[row] = np.sqrt(max(own + second - doubt, 0.0)) - np.sqrt(max(own + best + doubt, 0.0))
-            if margins[row] <= 0:
-                best = np.inf
+            doubt = rounding * (gaps[at] + longest) + 1e-30
+            gaps[at] = np.sqrt(gaps[at] + second[at] - doubt) - np.sqrt(gaps[at] + best[at] + doubt)
+        for at in range(size):
+            margins[due[at]], labels[due[at]] = gaps[at], picks[at]
+            if not gaps[at] > 0:
+                least, reach = np.inf, best[at] + 2 * (rounding * (squares[due[at]] + longest) + 1e-30)
                 for c in range(k):
-                    score = 0.0
-                    for column in range(width):
-                        score += (rows[row, column] - centres[c, column]) ** 2
-                    if score < best:
-                        label, best = c, score
-            labels[row] = label
+                    if not centre_squares[c] - 2 * products[c, at] > reach > -1e30:
+                        square = _square_between(exact[due[at]], exact_centres[c])
+                        if square < least:
+                            least, labels[due[at]] = square, c
+
+
+@kernel
+def all_used(labels: np.ndarray, k: int) -> bool:
+    unseen = np.ones(k, np.int64)
+    for label in labels:
+        k -= int(unseen[label])
+        unseen[label] = 0
+        if k == 0:
+            break
+    return k == 0
 
 
 @kernel
@@ -96,7 +119,4 @@ def move_sums(
 @kernel
 def errors(rows: np.ndarray, centres: np.ndarray, labels: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(rows)):
-        total = 0.0
-        for column in range(rows.shape[1]):
-            total += (rows[row, column] - centres[labels[row], column]) ** 2
-        out[row] = np.sqrt(total)
+        out[row] = np.sqrt(_square_between(rows[row], centres[labels[row]]))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from docclust.clustering.distances import Precomputed, Space
+from docclust.jit import inlined, kernel
 
 
 def spread_rows(
@@ -15,21 +16,42 @@ def spread_rows(
     No two picks are copies, so there are fewer than k only if fewer distinct rows exist.
     """
     draws = rng.random((k, 2 + int(np.log(k))))
-    picked = [mass.cumsum().searchsorted(draws[0, 0] * mass.sum(), "right").clip(max=len(mass) - 1)]
-    least = np.array(to_own(np.array(picked))[0])
-    for draw in draws[1:]:
-        farthest = least.max()
-        if farthest == 0:
+    picked, least, odds = [], np.full(len(mass), np.inf), mass.cumsum()
+    for turn, draw in enumerate(draws):
+        if odds[-1] == 0:
             break
-        odds = (mass * (least / farthest) ** power).cumsum()
-        tried = odds.searchsorted(draw * odds[-1], "right")
-        after = np.minimum(to_own(tried), least)
-        costs = after / farthest
-        costs **= power
-        best = np.einsum("ij,j->i", costs, mass).argmin()
-        picked.append(tried[best])
-        least = after[best]
+        tried = odds.searchsorted((draw if turn else draw[:1]) * odds[-1], "right")
+        picked.append(tried[_keep_best(np.ascontiguousarray(to_own(tried), np.float64), least, mass, power, odds)])
     return np.array(picked, np.int64)
+
+
+@inlined
+def _cost(distance: float, power: float) -> float:
+    return distance * distance if power == 2 else distance if power == 1 else distance**power
+
+
+@kernel
+def _keep_best(tried: np.ndarray, least: np.ndarray, mass: np.ndarray, power: float, odds: np.ndarray) -> int:
+    """Pick the best line of distances, lower `least` to it, and write the running sum of the rows' costs to `odds`."""
+    best, lowest, farthest = 0, np.inf, 0.0
+    for row in range(len(least)):
+        farthest = max(farthest, least[row])
+    scale = 1 / farthest  # so that no power overflows
+    for line in range(len(tried)):
+        total = 0.0
+        for row in range(len(least)):
+            total += mass[row] * _cost(min(tried[line, row], least[row]) * scale, power)
+        if total < lowest:
+            best, lowest = line, total
+    farthest = 0.0
+    for row in range(len(least)):
+        least[row] = min(tried[best, row], least[row])
+        farthest = max(farthest, least[row])
+    total, scale = 0.0, 1 / farthest if farthest > 0 else 0.0
+    for row in range(len(least)):
+        total += mass[row] * _cost(least[row] * scale, power)
+        odds[row] = total
+    return best
 
 
 def random_rows(mass: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:

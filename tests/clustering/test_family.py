@@ -1,7 +1,9 @@
 import subprocess
 import sys
+import tracemalloc
 import warnings
 from itertools import pairwise, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -195,7 +197,6 @@ def test_the_central_row_under_cosine_is_the_medoid():
 
 
 def test_medoids_of_60000_documents_fit_in_memory():
-    import tracemalloc
 
     words = np.random.default_rng(0).integers(1000, size=(60_000, 10)) + np.arange(60_000)[:, None] % 5 * 1000
     X = sparse.csr_array((np.ones(words.size), words.ravel(), np.arange(0, words.size + 1, 10)))
@@ -271,3 +272,10 @@ def test_bad_options_are_named(model, cause):
 def test_the_plain_functions_need_no_scikit_learn():
     code = "import sys; from docclust.clustering import fuzzy, lloyd, medoids; print('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_the_example_in_the_docs_holds():
+    page = (Path(__file__).parents[2] / "docs" / "family.md").read_text(encoding="utf-8")
+    code = page.split("```python")[1].split("```")[0]
+    assert "assert" in code
+    exec(code, {})
