@@ -130,6 +130,11 @@ def _spellings(words: Words, terms: Ids, tallies: np.ndarray, wanted: np.ndarray
     return words.spell(best[wanted])
 
 
+def fewest_documents(documents: int) -> int:
+    """How many of a pile's documents must have a term for it to be a column."""
+    return 1 if documents <= _SMALL else 2
+
+
 def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, accents: bool) -> Lexicon:
     table = block.words.table
     terms, firsts = number(table["term"])
@@ -145,7 +150,7 @@ def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, a
     is_read[terms[~matched & (tallies[:, 0] > 0) & (table["role"] <= Role.NEGATION)]] = True
     documents[targets[borrowed]] += documents[sources[borrowed]]
 
-    kept = documents >= (fewest or (1 if len(rows) <= _SMALL else 2))
+    kept = documents >= (fewest or fewest_documents(len(rows)))
     if fewest is None:
         covered = (kept[terms] | matched) & (table["role"] == Role.TERM)
         _rescue(block.tokens, block.offsets, rows, terms, covered, whole, kept)
