@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
@@ -19,6 +20,8 @@ from docclust.text.languages import Language
 from docclust.vectors.space import Space
 
 if TYPE_CHECKING:
+    import pandas
+
     from docclust.stages.fitting import Fit
 
 
@@ -198,6 +201,12 @@ class Result:
         """Documents by terms, in input order: rows of length 1, or zeros. A copy has its original's row."""
         return self.vectors_at(np.arange(len(self.documents)))
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model, which `docclust.load` opens to assign or learn new documents."""
+        from docclust.model import Model
+
+        Model.of(self).save(path)
+
     def vectors_at(self, rows: np.ndarray) -> sparse.csr_matrix:
         """The vectors of some rows. Those that were not fitted are made again from their sources."""
         originals, places = self.documents.original[rows], np.full(len(self.documents), -1)
@@ -213,3 +222,20 @@ class Result:
         """The documents at ascending rows, read again from their sources, a part at a time."""
         wanted = zip(self.plan.parts, self.documents.catalog.by_part(rows), strict=True)
         return thread_map(lambda work: load(work[0], work[1].tolist()), (work for work in wanted if len(work[1])))
+
+    def write(self, path: str | PathLike[str], *, language: str = "en", local_links: bool = True) -> None:
+        """Write a .html, .md, .json, .csv or .xlsx file. See `docclust.report.write`."""
+        from docclust.report import write
+
+        write(self, path, language=language, local_links=local_links)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """One row for each document, in input order."""
+        from docclust.report import to_pandas
+
+        return to_pandas(self)
+
+    def _repr_html_(self) -> str:
+        from docclust.report import notebook_html
+
+        return notebook_html(self)

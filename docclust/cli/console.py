@@ -1,11 +1,15 @@
 """Standard error for progress and notices; standard output for results."""
 
+import errno
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
+from docclust.errors import InputError
 from docclust.notices import log, watching
 from docclust.printable import one_line
 
@@ -13,22 +17,38 @@ _PATIENCE = 1.0  # seconds; a shorter run shows no progress
 _LOG_INTERVAL = 10.0  # seconds between progress lines when standard error is a file
 
 
+def _abandon(stream: TextIO) -> None:
+    """Send the rest to nowhere, or Python would fail again when it flushes the stream at exit."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)
+
+
+def _tell(line: str, end: str = "\n") -> None:
+    """A message that cannot be shown must not cost the run."""
+    if sys.stderr:
+        try:
+            print(line, end=end, file=sys.stderr, flush=True)
+        except OSError:
+            _abandon(sys.stderr)
+
+
 class _Messages(logging.Handler):
     """Notices on lines of their own, above one line of progress that is redrawn in place."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.live = sys.stderr.isatty()
+        self.live = bool(sys.stderr) and sys.stderr.isatty()
         self.due = time.monotonic() + (_PATIENCE if self.live else 3 * _PATIENCE)
         self.drawn = 0
 
     def emit(self, record: logging.LogRecord) -> None:
         self.erase()
-        print(one_line(record.getMessage()), file=sys.stderr)
+        _tell(one_line(record.getMessage()))
 
     def erase(self) -> None:
         if self.drawn:
-            print(" " * self.drawn, end="\r", file=sys.stderr, flush=True)
+            _tell(" " * self.drawn, end="\r")
             self.drawn = 0
 
     def show_progress(self, stage: str, done: int, total: int | None) -> None:
@@ -36,10 +56,10 @@ class _Messages(logging.Handler):
             return
         line = f"{stage} {done / total:.0%}" if total else f"{stage}..."
         if self.live:
-            print(line.ljust(self.drawn), end="\r", file=sys.stderr, flush=True)
+            _tell(line.ljust(self.drawn), end="\r")
             self.drawn = len(line)
         else:
-            print(line, file=sys.stderr)
+            _tell(line)
             self.due = time.monotonic() + _LOG_INTERVAL
 
 
@@ -60,11 +80,31 @@ def reporting(quiet: bool) -> Iterator[None]:
 
 
 def complain(message: str) -> None:
-    print(f"docclust: {one_line(message)}", file=sys.stderr)
+    _tell(f"docclust: {one_line(message)}")
 
 
 def write_data(data: bytes | Iterable[bytes]) -> None:
-    """Print JSON, CSV or Markdown as UTF-8, whatever the console's encoding."""
-    sys.stdout.flush()
-    sys.stdout.buffer.writelines([data] if isinstance(data, bytes) else data)
-    sys.stdout.buffer.flush()
+    """Print bytes as they are, whatever the console's encoding. A reader that leaves early, as `head` does, is fine."""
+    for piece in [data] if isinstance(data, bytes) else data:
+        if not sys.stdout:
+            return
+        try:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(piece)
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            _abandon(sys.stdout)
+            if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+                return
+            raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+def shows_unicode() -> bool:
+    return not sys.stdout or sys.stdout.encoding.lower().replace("-", "").startswith("utf8")
+
+
+def shows_colour() -> bool:
+    # Windows' older console prints the codes as they are; its newer terminals name themselves.
+    understood = os.name != "nt" or "WT_SESSION" in os.environ or "TERM_PROGRAM" in os.environ
+    wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return understood and wanted and bool(sys.stdout) and sys.stdout.isatty()

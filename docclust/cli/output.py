@@ -1,33 +1,85 @@
 """Where the result of `cluster`, `assign` and `update` goes."""
 
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from shutil import get_terminal_size
+from typing import TYPE_CHECKING, Annotated
 
-from docclust.cli.console import write_data
-from docclust.cli.options import Format, OutputFormat
+from typer import Option
+
+from docclust.cli.console import shows_colour, shows_unicode, write_data
+from docclust.cli.options import Format, OutputFormat, Outputs
+from docclust.errors import UsageError
+from docclust.notices import log
 
 if TYPE_CHECKING:
+    from docclust.read import Plan
     from docclust.result import Result
+
+
+class ReportLanguage(StrEnum):
+    en = "en"
+    vi = "vi"
+
+
+def _is_standard_input(path: Path) -> bool:
+    with suppress(OSError):
+        return os.path.samestat(path.stat(), os.fstat(0))
+    return False
 
 
 @dataclass(frozen=True)
 class Output:
     format: Format
+    files: tuple[Path, ...] = ()
+    folder: Path | None = None
+    language: str = "en"
 
-    def check(self, inputs: Iterable[Path]) -> None:
-        """Refuse, before the long work, what could not be written."""
+    def check(self, inputs: Iterable[Path], plan: "Plan | None" = None) -> None:
+        """Refuse, before the long work, what could not be written. The plan tells if the documents suit the output."""
+        from docclust.report.copying import check_folder
+        from docclust.report.formats import check_output
+
+        inputs = list(inputs) if self.files else []
+        for path in self.files:
+            check_output(path, inputs, plan)
+            if _is_standard_input(path):
+                raise UsageError(f"{path} is also an input; write to another file")
+        if self.folder:
+            check_folder(self.folder, plan)
 
     def write(self, result: "Result") -> None:
-        from docclust.report.as_json import json_pieces
+        from docclust.report import copy_to, write
+        from docclust.report.formats import pieces
+        from docclust.report.terminal import Screen, terminal_report
+        from docclust.report.wording import Wording
 
-        if self.format == Format.json:
-            write_data(json_pieces(result))
+        # Files first: they must not depend on who reads standard output, or for how long.
+        for path in self.files:
+            write(result, path, language=self.language)
+            log.info(f"Wrote {path}")
+        if self.folder:
+            log.info(f"Copied {copy_to(result, self.folder):,} files to {self.folder}")
+        if self.format == Format.table:
+            screen = Screen(get_terminal_size().columns, shows_colour(), shows_unicode())
+            write_data(terminal_report(result, Wording(self.language), screen).encode())
         else:
-            for cluster in result.clusters:
-                print(cluster.id, cluster.size, cluster.label, "|", ", ".join(term.term for term in cluster.terms))
+            write_data(pieces(result, self.format, Wording(self.language)))
 
 
-def output_options(format: OutputFormat = Format.table) -> Output:
-    return Output(format)
+def output_options(
+    format: OutputFormat = Format.table,
+    outputs: Outputs = None,
+    copy_to: Annotated[
+        Path | None, Option("--copy-to", metavar="DIR", help="Copy the files into a folder for each cluster.")
+    ] = None,
+    report_language: Annotated[
+        ReportLanguage, Option("--report-language", case_sensitive=False, help="The language that reports are in.")
+    ] = ReportLanguage.en,
+) -> Output:
+    files = tuple(dict.fromkeys(path.expanduser() for path in outputs or ()))
+    return Output(format, files, copy_to and copy_to.expanduser(), report_language.value)

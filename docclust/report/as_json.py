@@ -1,12 +1,13 @@
 """The JSON that scripts depend on."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
+import numpy as np
 import orjson
 
 from docclust import __version__
+from docclust.parallel import spans
 from docclust.result import Assignment, Cluster, Result
 
 _ALWAYS = frozenset(["id", "cluster", "nearest", "similarity", "status"])
@@ -23,6 +24,8 @@ def _cluster(cluster: Cluster) -> dict[str, Any]:
         "terms": [term._asdict() for term in cluster.terms],
         "examples": cluster.examples,
     }
+    if cluster.representative is not None:
+        described["representative"] = cluster.representative
     return described | ({"subclusters": list(map(_cluster, cluster.subclusters))} if cluster.subclusters else {})
 
 
@@ -35,6 +38,7 @@ def json_pieces(result: Result) -> Iterator[bytes]:
     head = {
         "docclust": __version__,
         "k": result.k,
+        "method": result.settings.method,
         "clusters": list(map(_cluster, result.clusters)),
         "silhouette": result.silhouette,
         "weak": result.weak,
@@ -43,8 +47,11 @@ def json_pieces(result: Result) -> Iterator[bytes]:
         "notices": result.notices,
     }
     yield orjson.dumps(head, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)[:-1] + b',"documents":['
-    rows, separator = map(_document, result.documents), b""
-    while batch := list(islice(rows, 5000)):
-        yield separator + orjson.dumps(batch)[1:-1]
-        separator = b","
+    documents = result.documents
+    for start, end in spans(len(documents), 5000):
+        batch = list(map(_document, documents[start:end]))
+        if documents.memberships is not None:
+            for row, shares in zip(batch, documents.memberships[start:end].astype(np.float64).round(8), strict=True):
+                row["memberships"] = None if np.isnan(shares[0]) else shares.tolist()
+        yield b"," * bool(start) + orjson.dumps(batch)[1:-1]
     yield b"]}\n"
