@@ -13,7 +13,7 @@ def web_link(url: str) -> str:
 
 
 def file_link(path: str, folder: Path) -> str:
-    """Relative to the report's folder, so that the two can move together and the report names no home folder."""
+    """Relative to the report's folder, so that the two can move together."""
     try:
         return quote(os.fsencode(os.path.relpath(path, folder).replace(os.sep, "/")))
     except ValueError:  # on another drive

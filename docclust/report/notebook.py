@@ -1,5 +1,6 @@
 """A result in Jupyter and pandas."""
 
+import re
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,12 @@ if TYPE_CHECKING:
 
 
 def _row(tag: str, cells: list[str]) -> str:
-    shown = (f'<{tag} style="text-align: left">{escape(one_line(cell))}</{tag}>' for cell in cells)
+    shown = (f"<{tag}>{escape(one_line(cell))}</{tag}>" for cell in cells)
     return f"<tr>{''.join(shown)}</tr>"
 
 
-def notebook_html(result: Result) -> str:
-    say, titles = Wording(), result.documents.catalog.titles
+def cluster_table(result: Result, say: Wording) -> str:
+    titles = result.documents.catalog.titles
     headings = ["#", *map(say, ("label", "size", "distinct", "language", "cohesion", "top_terms", "typical"))]
     rows = [
         [
@@ -33,11 +34,16 @@ def notebook_html(result: Result) -> str:
         ]
         for cluster in result.clusters
     ]
-    # The classes keep MathJax from reading what lies between two dollar signs as a formula.
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary.what_was_read(result, say)}</p><table>'
-        f"<thead>{_row('th', headings)}</thead><tbody>{''.join(_row('td', row) for row in rows)}</tbody></table></div>"
+        f"<table><thead>{_row('th', headings)}</thead><tbody>{''.join(_row('td', row) for row in rows)}</tbody></table>"
     )
+
+
+def notebook_html(result: Result) -> str:
+    say = Wording()
+    table = re.sub("<(t[hd])>", r'<\1 style="text-align: left">', cluster_table(result, say))
+    # The classes keep MathJax from reading what lies between two dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{summary.what_was_read(result, say)}</p>{table}</div>'
 
 
 def to_pandas(result: Result) -> "pandas.DataFrame":

@@ -1,0 +1,132 @@
+"""What the page's script is given. Documents are columns, and are named by their place among those listed."""
+
+from collections import Counter, defaultdict
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from docclust.notices import progress
+from docclust.printable import one_line
+from docclust.report import summary
+from docclust.report.html.excerpts import excerpts
+from docclust.report.html.layout import layout
+from docclust.report.html.recipe import recipe
+from docclust.report.html.sampling import sample
+from docclust.report.links import file_link, web_link
+from docclust.report.sources import rereading
+from docclust.report.wording import Wording
+from docclust.result import REASONS, STATUSES, Cluster, Result
+
+_PAGE_BYTES = 12_500_000  # excerpts are shortened to keep the documents near this
+_SHORTEST, _LONGEST = 100, 340  # bytes of an excerpt
+_OWN_LABELS = 3  # shown for each cluster
+
+
+def _cluster(cluster: Cluster) -> dict[str, Any]:
+    facts = {name: getattr(cluster, name) for name in ("id", "size", "distinct", "language", "cohesion")}
+    return facts | {
+        "label": one_line(cluster.label),
+        "terms": [tuple(term) for term in cluster.terms],
+        "subclusters": list(map(_cluster, cluster.subclusters)),
+    }
+
+
+def _own_labels(result: Result) -> dict[int, dict[str, Any]]:
+    """The user's commonest labels in each cluster, counted as the agreement counts them."""
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    pairs = Counter(zip(result.documents.nearest.tolist(), result.documents.catalog.labels, strict=True))
+    for (cluster, label), count in pairs.items():
+        if label and cluster >= 0:
+            counts[cluster][one_line(label)] += count
+    return {id_: {"total": own.total(), "top": own.most_common(_OWN_LABELS)} for id_, own in counts.items()}
+
+
+def _documents(result: Result, listed: np.ndarray, folder: Path | None) -> dict[str, Any]:
+    documents, catalog, rows = result.documents, result.documents.catalog, listed.tolist()
+    return {
+        "id": [catalog.ids[row] for row in rows],
+        "title": [catalog.titles[row] for row in rows],
+        "link": [
+            web_link(catalog.urls[row])
+            or (file_link(catalog.paths[row], folder) if folder and catalog.paths[row] else "")
+            for row in rows
+        ],
+        "problem": {at: catalog.problems[row] for at, row in enumerate(rows) if catalog.problems[row]},
+        "outcome": documents.outcome[listed],
+        "nearest": documents.nearest[listed],
+        "subcluster": documents.subcluster[listed],
+        "similarity": np.nan_to_num(1000 * documents.similarity[listed]).round().astype(np.int32),
+        "original": np.searchsorted(listed, documents.original[listed]),
+        "copies": np.bincount(documents.original, minlength=len(documents))[listed] - 1,
+    }
+
+
+def _choices(result: Result, say: Wording) -> list[dict[str, Any]]:
+    return [
+        {
+            "k": choice.k,
+            "runnersUp": choice.runners_up,
+            "scores": list(summary.relative_scores(choice).items()),
+            "why": summary.why_k(choice, say),
+        }
+        for choice in result.choices
+    ]
+
+
+def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]:
+    progress("Writing the report")
+    listed, mapped, quoted = sample(result)
+    documents = _documents(result, listed, folder)
+    spare = _PAGE_BYTES - len(orjson.dumps(documents, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY))
+    length = min(max(spare // max(len(quoted), 1) - 20, _SHORTEST), _LONGEST)
+
+    with rereading():
+        vectors = result.vectors_at(mapped)
+    points = layout(vectors, result.documents.nearest[mapped])
+    documents["excerpt"] = shown = [""] * len(listed)
+    for at, excerpt in zip(np.searchsorted(listed, quoted).tolist(), excerpts(result, quoted, length), strict=True):
+        shown[at] = excerpt
+
+    clusters = list(map(_cluster, result.clusters))
+    own_labels = _own_labels(result) if result.agreement else {}
+    for described, cluster in zip(clusters, result.clusters, strict=True):
+        centre = summary.representative_row(result, cluster)
+        described["representative"] = -1 if centre is None else np.searchsorted(listed, centre)
+        described["ownLabels"] = own_labels.get(cluster.id)
+    kinds, between = summary.kinds(result), summary.between_topics(result)[0]
+    divided = dict(summary.describe_between(result, say, len(listed)))
+    mappable = (result.documents.original == np.arange(len(result.documents))) & (result.documents.nearest >= 0)
+    wordy = (documents["original"] == np.arange(len(listed))) & ~result.documents.catalog.blank[listed]
+    return {
+        "words": say.strings,
+        "date": date.today().isoformat(),
+        "counts": {name: len(rows) for name, rows in kinds._asdict().items()}
+        | {"documents": len(result.documents), "between": len(between), "mappable": np.count_nonzero(mappable)},
+        "languages": summary.languages(result),
+        "bilingual": summary.is_bilingual(result),
+        "statuses": STATUSES,
+        "reasons": [reason and say.reason(reason) for reason in REASONS],
+        "clusters": clusters,
+        "documents": documents,
+        "allQuoted": len(quoted) >= np.count_nonzero(wordy),
+        "between": [
+            (np.searchsorted(listed, row), divided[row])
+            for row in between[np.isin(between, listed)].tolist()
+            if row in divided
+        ],
+        "map": {
+            "documents": np.searchsorted(listed, mapped),
+            "x": points[0].round(4).tolist(),
+            "y": points[1].round(4).tolist(),
+        },
+        "choices": _choices(result, say),
+        "silhouette": result.silhouette,
+        "weak": result.weak,
+        "agreement": result.agreement and result.agreement._asdict(),
+        "recipe": recipe(result, say),
+        # Notices may name the files that were read by their paths.
+        "notices": list(map(one_line, result.notices)) if folder else [],
+    }

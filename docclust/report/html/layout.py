@@ -1,0 +1,88 @@
+"""The map: t-SNE on a sample. With so few points the exact sum over all pairs is quicker than any tree."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from docclust.jit import kernel
+
+Floats = NDArray[np.float32]
+
+_NEIGHBOURS = 20
+_SAME_CLUSTER = 0.6  # how much more alike two members of one cluster count when neighbours are chosen
+_STEPS, _EARLY_STEPS = 240, 60
+_EXAGGERATION, _LATE_EXAGGERATION = 6.0, 1.3
+_GRAVITY = 0.003  # keeps groups that share no words, such as two languages, from drifting apart
+
+
+@kernel
+def _forces(
+    x: Floats, y: Floats, heads: NDArray[np.int32], tails: NDArray[np.int32], strengths: Floats, pull: Floats,
+    push: Floats,
+) -> None:  # fmt: skip
+    """Add each point's attraction to `pull`, and its repulsion and its share of the normaliser to `push`."""
+    one = np.float32(1)
+    push_x, push_y, total = push[0], push[1], push[2]
+    for other in range(len(x)):
+        other_x, other_y = x[other], y[other]
+        for point in range(len(x)):  # each sum has a cell of its own, so this loop can use vector instructions
+            across, down = x[point] - other_x, y[point] - other_y
+            near = one / (one + across * across + down * down)
+            total[point] += near
+            push_x[point] += near * near * across
+            push_y[point] += near * near * down
+    for edge in range(len(heads)):
+        head, tail = heads[edge], tails[edge]
+        across, down = x[tail] - x[head], y[tail] - y[head]
+        near = strengths[edge] / (one + across * across + down * down)
+        pull[0, head] += near * across
+        pull[1, head] += near * down
+        pull[0, tail] -= near * across
+        pull[1, tail] -= near * down
+
+
+def _edges(cosines: Floats, groups: np.ndarray) -> tuple[NDArray[np.int32], NDArray[np.int32], Floats]:
+    """From each point to its nearest others, the nearer the stronger."""
+    count = len(groups)
+    likeness = np.where(groups[:, None] == groups, (cosines + 0.02) * (1 + _SAME_CLUSTER), cosines)
+    np.fill_diagonal(likeness, -1)
+    most = min(_NEIGHBOURS, count - 1, max(count // len(np.unique(groups)) * 3 // 2, 3))
+    tails = np.argpartition(-likeness, most - 1, axis=1)[:, :most]
+    strengths = np.take_along_axis(likeness, tails, axis=1) + 1e-4
+    strengths /= 2 * strengths.sum(axis=1, keepdims=True)
+    heads = np.repeat(np.arange(count, dtype=np.int32), most)
+    return heads, tails.ravel().astype(np.int32), strengths.ravel().astype(np.float32)
+
+
+def _start(cosines: Floats, groups: np.ndarray, rng: np.random.Generator) -> Floats:
+    """Clusters stand round a ring, each beside the most like it, so that none has to cross another."""
+    _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    means = sparse.csr_matrix((1 / sizes[places], (places, np.arange(len(places)))), dtype=np.float32)
+    alike, order = means @ (means @ cosines).T, [0]
+    while len(order) < len(sizes):
+        alike[:, order[-1]] = -1
+        order.append(int(alike[order[-1]].argmax()))
+    angles = 2 * np.pi * np.argsort(order)[places] / len(order)
+    return (np.stack([np.cos(angles), np.sin(angles)]) + rng.normal(0, 0.1, (2, len(places)))).astype(np.float32)
+
+
+def layout(vectors: sparse.csr_matrix, groups: np.ndarray) -> np.ndarray:
+    """Two rows, x and y, from 0 to 1, for unit vectors and the cluster that each is nearest."""
+    count = len(groups)
+    if count < 2:
+        return np.full((2, count), 0.5)
+    cosines = (vectors @ vectors.T).toarray()
+    edges, points = _edges(cosines, groups), _start(cosines, groups, np.random.default_rng(0))
+    speed = np.zeros_like(points)
+    for step in range(_STEPS):
+        pull, push = np.zeros((2, count), np.float32), np.zeros((3, count), np.float32)
+        _forces(points[0], points[1], *edges, pull, push)
+        exaggeration = _EXAGGERATION if step < _EARLY_STEPS else _LATE_EXAGGERATION
+        repulsion = push[:2] * np.float32(count / max(push[2].sum() - count, 1e-3))
+        force = pull + repulsion / exaggeration - points * (_GRAVITY / count**0.5 * 10)
+        speed = 0.85 * speed + force
+        points += speed
+    # The longer way across lies along the page.
+    points = np.linalg.eigh(np.cov(points))[1].T[::-1] @ points
+    points -= points.min(axis=1, keepdims=True)
+    return points / np.maximum(points.max(axis=1, keepdims=True), 1e-9)
