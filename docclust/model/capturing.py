@@ -1,0 +1,86 @@
+"""From the result of a fit to the state of a model."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from docclust.clustering.rows import as_csr
+from docclust.errors import UsageError
+from docclust.model.memory import new_rows, worth_keeping
+from docclust.model.state import RESULT_FIELDS, State, Topic
+from docclust.model.terms import counted, moved, pruned, terms_of
+from docclust.result import Assignments, Result
+
+
+def sums_by(groups: np.ndarray, count: int, vectors: sparse.csr_matrix) -> sparse.csr_matrix:
+    """Each group's summed rows. Those in the group -1 are left out."""
+    rows = np.flatnonzero(groups >= 0)
+    return sparse.csr_matrix((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups))) @ vectors
+
+
+def subcluster_rows(parents: np.ndarray, documents: Assignments, rows: np.ndarray) -> np.ndarray:
+    """Each document's position among all the subclusters, or -1."""
+    numbers = documents.subcluster[rows]
+    return np.where(numbers >= 0, np.searchsorted(parents, documents.cluster[rows]) + numbers, -1)
+
+
+def results_of(documents: Assignments, rows: np.ndarray, update: int) -> np.ndarray:
+    """One result for each distinct text among the rows, by digest."""
+    digests, firsts = np.unique(documents.catalog.facts["digest"][rows], return_index=True)
+    results = np.zeros(len(digests), RESULT_FIELDS)
+    results["digest"], results["update"] = digests, update
+    for name in ("nearest", "similarity", "subcluster", "outcome"):
+        results[name] = getattr(documents, name)[rows[firsts]]
+    return results
+
+
+def tidied(state: State, lately: np.ndarray) -> State:
+    """Within the bounds on a model's size. `lately` lists the terms that were just met."""
+    terms, staying = pruned(state.terms, lately)
+    rows = worth_keeping(state.rows, state.sizes)
+    rows = rows._replace(counts=rows.counts[:, staying])
+    return replace(
+        state,
+        terms=terms,
+        centroids=as_csr(state.centroids[:, staying]),
+        sums=as_csr(state.sums[:, staying]),
+        subcluster_sums=as_csr(state.subcluster_sums[:, staying]),
+        rows=rows.take(np.flatnonzero(rows.counts.getnnz(axis=1))),
+    )
+
+
+def capture(result: Result) -> State:
+    fit, documents = result.fit, result.documents
+    if fit is None:
+        raise UsageError(
+            "only the result of `cluster` makes a model; after `assign` or `update`, save the model itself"
+        )
+    terms, places, counts = counted(terms_of(result.space), fit.block, not result.settings.plain)
+    fitted = documents.cluster[fit.rows]
+    distinct = documents.cluster[documents.original == np.arange(len(documents))]
+    sizes = np.maximum(np.bincount(distinct + 1, minlength=result.k + 1)[1:], 1)
+    # Beyond the sample, each fitted row stands for several.
+    scales = sizes / np.maximum(np.bincount(fitted + 1, minlength=result.k + 1)[1:], 1)
+    sums = sparse.diags(scales) @ sums_by(fitted, result.k, fit.vectors)
+    parents = np.repeat(np.arange(result.k), [len(cluster.subclusters) for cluster in result.clusters])
+    subcluster_sums = sums_by(subcluster_rows(parents, documents, fit.rows), len(parents), fit.vectors)
+    rows = new_rows(counts, fit.block.documents["digest"], fitted, 0)
+    rows.facts["settled"] = fitted >= 0
+    state = State(
+        settings=result.settings,
+        passages=result.space.passages,
+        terms=terms,
+        topics=[
+            Topic(one.label, one.language, 0, one.representative, [child.label for child in one.subclusters])
+            for one in result.clusters
+        ],
+        centroids=moved(as_csr(result.centroids), places, len(terms)),
+        thresholds=result.thresholds,
+        sums=moved(as_csr(sums), places, len(terms)),
+        sizes=sizes,
+        subcluster_sums=moved(subcluster_sums, places, len(terms)),
+        rows=rows,
+        results=results_of(documents, np.flatnonzero(documents.catalog.facts["terms"]), 0),
+    )
+    return tidied(state, np.empty(0, np.int64))

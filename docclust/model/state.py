@@ -1,0 +1,77 @@
+"""What a model knows. Nothing here changes once made: an update makes a new state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from docclust.model.memory import Rows
+from docclust.model.terms import Terms
+from docclust.settings import Settings
+from docclust.stages.placing import Centres
+from docclust.text.arrays import Keys
+from docclust.vectors.passages import Passages
+from docclust.vectors.space import Space
+
+RESULT_FIELDS = np.dtype(
+    [
+        ("digest", "<u8"),
+        ("nearest", "<i4"),
+        ("similarity", "<f4"),
+        ("subcluster", "<i4"),
+        ("update", "<i4"),  # that brought the document; 0 is the fit
+        ("outcome", "u1"),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A cluster, apart from its numbers. Its id is its position: clusters are only ever added."""
+
+    label: str
+    language: str
+    opened: int = 0  # by which update
+    representative: str | None = None
+    subclusters: Sequence[str] = ()  # their labels
+
+
+@dataclass(frozen=True)
+class State:
+    """Matrices have a column for each of `terms`, rare ones included."""
+
+    settings: Settings
+    passages: Passages
+    terms: Terms
+    topics: Sequence[Topic]
+    centroids: sparse.csr_matrix
+    thresholds: NDArray[np.float32]
+    sums: sparse.csr_matrix  # of each cluster's vectors
+    sizes: NDArray[np.int64]  # how many vectors each sum holds
+    subcluster_sums: sparse.csr_matrix  # by parent, then by number
+    rows: Rows
+    results: np.ndarray  # RESULT_FIELDS of every document learned, by digest
+    updates: int = 0
+
+    @cached_property
+    def space(self) -> Space:
+        terms = self.terms
+        vocabulary = terms.take(terms.columns).vocabulary(len(terms.piles.languages) or 1)
+        return Space(self.settings.tokenizer, self.passages, terms.piles, vocabulary, terms.weights[terms.columns])
+
+    @cached_property
+    def centres(self) -> Centres:
+        return Centres(self.centroids[:, self.terms.columns].toarray(), self.thresholds)
+
+    @property
+    def parents(self) -> NDArray[np.int64]:
+        """Each subcluster's cluster."""
+        return np.repeat(np.arange(len(self.topics)), [len(topic.subclusters) for topic in self.topics])
+
+    def find(self, digests: Keys) -> NDArray[np.int64]:
+        """Each document's position in `results`, or -1."""
+        places = np.minimum(np.searchsorted(self.results["digest"], digests), len(self.results) - 1)
+        return np.where(self.results["digest"][places] == digests, places, -1)
