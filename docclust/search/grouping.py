@@ -1,20 +1,22 @@
 """`docclust.group`: from search results to named groups."""
 
-from collections.abc import Callable
+from math import isqrt
 from typing import Any
 
 import numpy as np
 
 from docclust.clustering.rows import cluster_sums, unit_centroids
+from docclust.errors import InputError, UsageError
 from docclust.labels import candidate_phrases, distinct_labels
 from docclust.search.engines import results_of
+from docclust.search.linking import largest, link
 from docclust.search.result import Group, Grouping
+from docclust.search.terms import Excluded, Terms, terms_of
 from docclust.text.tokenizer import Tokenizer
 from docclust.text.wordlists import WordList
-from docclust.vectors.vocabulary import fit_vocabulary
-from docclust.vectors.weights import idf, weigh
 
-Excluded = Callable[[str], bool] | None
+MOST_GROUPS = 200
+_PHRASES = 2  # in a label
 
 
 def group(
@@ -29,32 +31,68 @@ def group(
     excluded_labels: Excluded = None,
     seed: int = 0,
 ) -> Grouping:
-    from scipy.cluster.hierarchy import fcluster, linkage
+    """Sort search results by meaning, under short names.
 
-    hits, given = results_of(results)
-    query = query or given
-    if len(hits) < 2:
-        return Grouping([], list(range(len(hits))), hits, query)
+    `results` is a list of `Hit`s, dicts or strings, best first; an engine's parsed response; or the path of a file.
+    `k` asks for exactly so many groups, `max_groups` for at most so many. `excluded_words` and `excluded_labels`
+    are asked of each word and of each phrase of a label, and return true for those to leave out.
+    """
+    _check(k, max_groups, seed)
     tokenizer = Tokenizer.of(language, stop_words, None)
-    block = tokenizer([f"{hit.title}\n{hit.snippet}" for hit in hits])
-    vocabulary = fit_vocabulary(block)
-    counts = vocabulary.count(block)
-    vectors = weigh(counts, idf(counts) * ~np.isin(vocabulary.keys, tokenizer([query or ""]).words.table["term"]))
-    distances = np.maximum(1 - (vectors @ vectors.T).toarray()[np.triu_indices(len(hits), 1)], 0)
-    found = fcluster(linkage(distances, "average"), 0.975, "distance")
-    sizes = np.bincount(found)
-    kept = [c for c in np.argsort(-sizes, kind="stable") if sizes[c] > 1][: k or max_groups]
-    labels = np.array([kept.index(c) if c in kept else -1 for c in found], np.int32)
-    if not kept:
-        return Grouping([], list(range(len(hits))), hits, query)
-    table, squares = cluster_sums(vectors, labels, len(kept))
-    names = distinct_labels(candidate_phrases(block, labels, unit_centroids(table, squares), vocabulary), most=2)
-    groups = [
-        Group(name, np.flatnonzero(labels == at).tolist(), float(squares[at] ** 0.5)) for at, name in enumerate(names)
+    hits, repeated = results_of(results)
+    query = query or repeated
+    groups = (
+        _groups(terms_of(hits, query or "", tokenizer, excluded_words), k, max_groups, excluded_labels, seed)
+        if hits
+        else []
+    )
+    placed = {position for own in groups for position in own.positions}
+    return Grouping(groups, [position for position in range(len(hits)) if position not in placed], hits, query)
+
+
+def _check(k: int | None, max_groups: int | None, seed: int) -> None:
+    if k is not None and not 1 <= k <= MOST_GROUPS:
+        raise UsageError(f"k is {k}; give 1 to {MOST_GROUPS} groups, or leave it out")
+    if max_groups is not None and max_groups < (k or 1):
+        raise UsageError(f"max_groups is {max_groups}; give {k or 1} or more")
+    if seed < 0:
+        raise UsageError(f"seed is {seed}; give 0 or more")
+
+
+def _groups(terms: Terms, k: int | None, max_groups: int | None, excluded_labels: Excluded, seed: int) -> list[Group]:
+    vectors = terms.vectors
+    worded = np.flatnonzero(np.diff(vectors.indptr))
+    if k and k > len(worded):
+        way_out = f"try -k {len(worded)} or fewer" if len(worded) else "leave it out"
+        raise InputError(f"k={k}, but only {len(worded)} of the results have words besides the query; {way_out}")
+    if not len(worded):
+        return []
+    most = min(max_groups or MOST_GROUPS, MOST_GROUPS, isqrt(4 * len(worded)))  # a longer list is not read
+    labels = np.full(vectors.shape[0], -1, np.int32)
+    labels[worded] = link(vectors if len(worded) == len(labels) else vectors[worded], k, most, seed)
+    labels = largest(labels, k or most, 1)
+    count = labels.max() + 1
+    if not count:
+        return []
+    table, squares = cluster_sums(vectors, labels, count)
+    candidates = candidate_phrases(terms.block, labels, unit_centroids(table, squares), terms.vocabulary)
+    if excluded_labels:
+        candidates = [[phrase for phrase in own if not excluded_labels(phrase.text)] for own in candidates]
+    named = [number for number, own in enumerate(candidates) if own or k]
+    names = distinct_labels([candidates[number] for number in named], most=_PHRASES)
+    return [
+        Group(name, np.flatnonzero(labels == number).tolist(), round(float(squares[number]) ** 0.5, 4))
+        for number, name in zip(named, names, strict=True)
     ]
-    return Grouping(groups, np.flatnonzero(labels < 0).tolist(), hits, query)
 
 
 def warm_up() -> None:
-    """Load the word lists, the stemmer and the kernels, so that the first real call is as quick as the rest."""
-    group(["lãi suất ngân hàng", "lai suat ngan hang tang", "the coffee beans", "roasting coffee"], "giá")
+    """Load the word lists, the stemmer, ftfy and the kernels, so that the first real call is as quick as the rest."""
+    titles = [
+        "lãi suất ngân hàng",
+        "lai suat ngan hang",
+        "<b>the</b> coffee beans",
+        "roasting coffee",
+        "cafÃ© &amp; tea",
+    ]
+    group([{"title": title, "link": "https://example.com"} for title in titles], "giá")

@@ -12,7 +12,7 @@ from docclust.read import Plan, load
 from docclust.read.content import first_line
 from docclust.records import Document, Part
 from docclust.search.hits import Hit
-from docclust.search.query import Word, check_search, joined, words_of
+from docclust.search.query import LONGEST_RUN, Word, check_search, joined, words_of
 from docclust.search.snippets import snippets
 from docclust.text.arrays import Keys, Mask, Offsets, number, offsets_of, take_spans
 from docclust.text.block import Block, Words, merge
@@ -21,8 +21,6 @@ from docclust.text.scan import mend, scan
 from docclust.text.spelling import KEY_BASE
 from docclust.text.syllables import Role, describe
 from docclust.text.tokenizer import Tokenizer
-
-_LONGEST_RUN = 4  # syllables
 
 
 class _Entry(NamedTuple):
@@ -49,7 +47,7 @@ def _pieces(words: Words) -> _Pieces:
     left = np.repeat(found.offsets[1:], sizes) - np.arange(len(owners))
     parts = [(whole, table["term"][whole], table["bare"][whole])]
     keys = bare_keys = np.zeros(len(owners), np.uint64)
-    for length in range(1, _LONGEST_RUN + 1):
+    for length in range(1, LONGEST_RUN + 1):
         following = np.roll(syllables, 1 - length)
         keys = keys * np.uint64(KEY_BASE) + following["key"]
         bare_keys = bare_keys * np.uint64(KEY_BASE) + following["bare_key"]

@@ -1,5 +1,6 @@
 """What a query asks for, and where a text has it."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from docclust.errors import UsageError
 from docclust.text.english import english_term
 from docclust.text.scan import Scan, scan
-from docclust.text.spelling import KEY_BASE
+from docclust.text.spelling import KEY_BASE, as_written, canonical, key_of
 from docclust.text.syllables import Role, describe
 from docclust.text.tokenizer import Tokenizer
 
 _LONGEST = 1000  # characters
+LONGEST_RUN = 4  # syllables
+_SYLLABLE = re.compile(r"[^\W_]+(?:['’][^\W_]+|\+\+|#)?")
 
 
 class Word(NamedTuple):
@@ -52,6 +55,13 @@ def words_of(query: str) -> list[Word]:
 def joined(keys: tuple[int, ...]) -> int:
     """A word's key, from its syllables'."""
     return sum(key * KEY_BASE**power for power, key in enumerate(reversed(keys))) % 2**64
+
+
+def term_keys(text: str) -> set[int]:
+    """The terms that a text could be read as: its English stems, and every run of syllables as a Vietnamese word."""
+    syllables = [canonical(syllable) for syllable in _SYLLABLE.findall(as_written(text[:_LONGEST]))]
+    runs = (syllables[at : at + length] for at in range(len(syllables)) for length in range(1, LONGEST_RUN + 1))
+    return {key_of(" ".join(run)) for run in runs} | {english_term(word)[0] for word in syllables}
 
 
 def places(words: list[Word], found: Scan, loosely: np.ndarray) -> np.ndarray:

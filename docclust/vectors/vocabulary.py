@@ -135,7 +135,7 @@ def fewest_documents(documents: int) -> int:
     return 1 if documents <= _SMALL else 2
 
 
-def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, accents: bool) -> Lexicon:
+def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, accents: bool, spelled: bool) -> Lexicon:
     table = block.words.table
     terms, firsts = number(table["term"])
     keys, tallies = table["term"][firsts], np.zeros((len(table), 4), np.int32)
@@ -158,7 +158,7 @@ def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, a
     chosen = chosen[np.lexsort((keys[chosen], -documents[chosen]))][:MOST_TERMS]
     useful = (matches.shares == 0) | (find(keys[chosen], matches.terms) >= 0)
     matches = Matches(*(column[useful] for column in matches))
-    return Lexicon(keys[chosen], _spellings(block.words, terms, tallies, chosen), matches)
+    return Lexicon(keys[chosen], _spellings(block.words, terms, tallies, chosen) if spelled else [], matches)
 
 
 def fit_vocabulary(
@@ -167,12 +167,14 @@ def fit_vocabulary(
     whole: Mask | None = None,
     fewest: int | None = None,
     accents: bool = True,
+    spelled: bool = True,
 ) -> Vocabulary:
     """Terms that at least `fewest` documents of a pile use; by default as many as suits the pile's size.
 
     The documents marked `whole` keep all their terms. With `accents`, bare words count as their accented forms.
+    Unless `spelled`, the terms have keys and no spellings, which are most of the work on a small block.
     """
     piles = np.zeros(len(block), np.int8) if piles is None else piles
     whole = np.zeros(len(block), np.bool_) if whole is None else whole
     members = [np.flatnonzero(piles == pile) for pile in range(piles.max(initial=0) + 1)]
-    return Vocabulary([_fit_lexicon(block, rows, whole, fewest, accents) for rows in members])
+    return Vocabulary([_fit_lexicon(block, rows, whole, fewest, accents, spelled) for rows in members])

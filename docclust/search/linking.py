@@ -1,0 +1,202 @@
+"""Which results belong together: average-link merging, then passes that move one result at a time.
+
+Two things belong together when they are more alike than two results of the list are on average. That bar follows
+the length of the snippets and the breadth of the query, which no fixed cosine does.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+
+from docclust.clustering.rows import block_product, cluster_sums, product_blocks
+from docclust.jit import kernel
+from docclust.text.arrays import Ids, Offsets
+
+MOST_COMPARED = 2000  # results that are compared in pairs; any others join the groups that these make
+_COPY = 0.8  # the cosine above which two results are one page
+_PASSES = 5
+
+Square = NDArray[np.float32]
+
+
+class _Tree(NamedTuple):
+    pairs: Ids  # (merges, 2): a member of each side, the most alike sides first
+    likeness: NDArray[np.float32]
+
+
+@kernel
+def _cosines(indptr: Ids, indices: Ids, data: NDArray[np.float32], terms: int) -> Square:
+    """Of every two different unit rows. Each row meets only the earlier rows that share a term with it."""
+    size, starts = len(indptr) - 1, np.zeros(terms + 1, np.int64)
+    for term in indices:
+        starts[term + 1] += 1
+    for term in range(terms):
+        starts[term + 1] += starts[term]
+    filled, owners, values = np.zeros(terms, np.int64), np.empty(len(data), np.int64), np.empty(len(data), np.float32)
+    cosines = np.zeros((size, size), np.float32)
+    for row in range(size):
+        for at in range(indptr[row], indptr[row + 1]):
+            term = indices[at]
+            end = starts[term] + filled[term]
+            for place in range(starts[term], end):
+                cosines[row, owners[place]] += data[at] * values[place]
+            owners[end], values[end] = row, data[at]
+            filled[term] += data[at] > 0
+        for other in range(row):
+            cosines[other, row] = cosines[row, other]
+    return cosines
+
+
+@kernel
+def _usual(cosines: Square) -> float:
+    """The mean cosine, with the copies of a page counted once: many mirrors must not raise the bar for the rest."""
+    shares, total, mass = np.empty(len(cosines)), 0.0, 0.0
+    for row in range(len(cosines)):
+        copies = 1
+        for cosine in cosines[row]:
+            copies += cosine > _COPY
+        shares[row] = 1 / copies
+        mass += shares[row]
+        for other in range(row):
+            total += 2 * shares[row] * shares[other] * cosines[row, other] * (cosines[row, other] <= _COPY)
+    return total / mass**2
+
+
+@kernel
+def _link(means: Square, pairs: Ids, likeness: NDArray[np.float32]) -> None:
+    """Average linkage by chains of nearest neighbours. Overwrites `means`."""
+    sizes, chain, length = np.zeros(len(means), np.float32), np.zeros(len(means), np.int64), 0
+    for row in range(len(means)):
+        sizes[row], means[row, row] = 1, -1
+    for merge in range(len(pairs)):
+        if length == 0:  # row 0 always stands for a group, since a merge keeps the lower row
+            chain[0], length = 0, 1
+        while True:
+            row = chain[length - 1]
+            nearest = chain[length - 2] if length > 1 else row
+            best = means[row, nearest]
+            for other in range(len(means)):
+                if means[row, other] > best:
+                    nearest, best = other, means[row, other]
+            if length > 1 and nearest == chain[length - 2]:
+                break
+            chain[length] = nearest
+            length += 1
+        length -= 2
+        kept, gone = min(row, nearest), max(row, nearest)
+        pairs[merge, 0], pairs[merge, 1], likeness[merge] = kept, gone, best
+        share = sizes[gone] / (sizes[kept] + sizes[gone])
+        sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0
+        for other in range(len(means)):
+            if sizes[other] > 0:
+                ours, theirs = means[kept, other], means[gone, other]
+                mean = min(ours + share * (theirs - ours), max(ours, theirs))  # rounded up, it could close a chain
+                means[kept, other] = means[other, kept] = mean
+                means[other, gone] = -1
+        means[kept, kept] = -1
+
+
+@kernel
+def _cut(pairs: Ids, size: int) -> Ids:
+    """Each row's group after these merges, numbered by its first member."""
+    labels = np.empty(size, np.int32)
+    for row in range(size):
+        labels[row] = row
+    for merge in range(len(pairs)):
+        labels[pairs[merge, 1]] = pairs[merge, 0]
+    for row in range(size):
+        labels[row] = labels[labels[row]]
+    return labels
+
+
+@kernel
+def _settle(cosines: Square, labels: Ids, turns: Offsets, bar: float, fewest: int) -> None:
+    """Move each row to the group where its cosines exceed the bar by the most in all, or out (-1) if nowhere.
+
+    A group of `fewest` members loses none.
+    """
+    sizes, sums = np.zeros(len(labels) + 1, np.int64), np.zeros(len(labels) + 1)  # the last place is for -1
+    for label in labels:
+        sizes[label] += 1
+    for _ in range(_PASSES):
+        moved = False
+        for row in turns:
+            old, new, best = labels[row], -1, 0.0
+            if old >= 0 and sizes[old] <= fewest:
+                continue
+            sizes[old] -= 1
+            for other in range(len(labels)):
+                sums[labels[other]] += cosines[row, other]
+            for label in range(len(labels)):
+                if sums[label] - bar * sizes[label] > best:
+                    new, best = label, sums[label] - bar * sizes[label]
+                sums[label] = 0
+            labels[row] = new
+            sizes[new] += 1
+            moved |= new != old
+        if not moved:
+            break
+
+
+def _tree(cosines: Square) -> _Tree:
+    pairs, likeness = np.empty((len(cosines) - 1, 2), np.int32), np.empty(len(cosines) - 1, np.float32)
+    _link(cosines.copy(), pairs, likeness)
+    order = np.argsort(-likeness, kind="stable")
+    return _Tree(pairs[order], likeness[order])
+
+
+def largest(labels: np.ndarray, most: int, fewest: int) -> Ids:
+    """Number the `most` largest groups of `fewest` members or more from 0, equals by first member; the rest get -1."""
+    found, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
+    order = np.lexsort((firsts, -sizes))
+    kept = found[order[(sizes[order] >= fewest) & (found[order] >= 0)][:most]]
+    numbers = np.full(found[-1] + 2, -1, np.int32)
+    numbers[kept] = np.arange(len(kept))
+    return numbers[labels]
+
+
+def _exactly(k: int, tree: _Tree, merges: int) -> Ids:
+    """Undo the weakest merges until there are k groups: of two or more if that can be, else with lone results."""
+    size = len(tree.pairs) + 1
+    for count in range(merges, k - 1, -1):
+        labels = _cut(tree.pairs[:count], size)
+        if np.count_nonzero(np.bincount(labels) > 1) >= k:
+            return largest(labels, k, 2)
+    return largest(_cut(tree.pairs[: min(merges, size - k)], size), k, 1)
+
+
+def _placed(rows: csr_matrix, members: csr_matrix, labels: Ids, bar: float, lenient: bool) -> Ids:
+    """Groups for further rows, by the rule of `_settle`; if `lenient`, failing that, the most alike on average."""
+    sizes = np.bincount(labels[labels >= 0])
+    table, _ = cluster_sums(members, labels, len(sizes))
+    found = np.empty(rows.shape[0], np.int32)
+    for start, stop in product_blocks(rows, table):
+        sums = block_product(rows, table, start, stop)[:, : len(sizes)]
+        gains = sums - bar * sizes
+        otherwise = np.where(lenient & sums.any(axis=1), (sums / sizes).argmax(axis=1), -1)
+        found[start:stop] = np.where(gains.max(axis=1) > 0, gains.argmax(axis=1), otherwise)
+    return found
+
+
+def link(vectors: csr_matrix, k: int | None, most: int, seed: int) -> Ids:
+    """Each unit row's group, or -1: `k` groups, or as many as there are, up to `most`. Needs a row, and k of them."""
+    size = vectors.shape[0]
+    compared = np.arange(min(size, MOST_COMPARED)) * size // min(size, MOST_COMPARED)
+    rows = vectors if size == len(compared) else vectors[compared]
+    cosines = _cosines(rows.indptr, rows.indices, rows.data, rows.shape[1])
+    bar, tree = _usual(cosines), _tree(cosines)
+    merges, turns = int(np.count_nonzero(tree.likeness > bar)), np.random.default_rng(seed).permutation(len(compared))
+    if k:
+        labels = _exactly(k, tree, merges)
+    else:
+        labels = _cut(tree.pairs[:merges], len(compared))
+        _settle(cosines, labels, turns, bar, 0)
+        labels = largest(labels, most, 2)
+    _settle(cosines, labels, turns, bar, 2)
+    everyone = np.full(size, -1, np.int32)
+    everyone[compared] = labels
+    if (k or size > len(compared)) and labels.max() >= 0:  # whoever gives k wants a place for all that can have one
+        everyone[everyone < 0] = _placed(vectors[everyone < 0], rows, labels, bar, lenient=bool(k))
+    return everyone
