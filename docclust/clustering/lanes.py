@@ -92,6 +92,12 @@ def _root(builder: Any, value: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), [value])
 
 
+def _rough_log2(builder: Any, value: Any) -> Any:
+    """A positive float's bits, read as a number, are its logarithm: exact at powers of two and linear in between."""
+    bits = builder.sub(builder.bitcast(value, _INTEGERS), ir.Constant(_INTEGERS, [127 << 23] * LANES))
+    return builder.fmul(builder.sitofp(bits, _VECTOR), ir.Constant(_VECTOR, [2.0**-23] * LANES))
+
+
 def _folded(combine: Any) -> Any:
     def fold(builder: Any, value: Any) -> Any:
         for step in (8, 4, 2, 1):
@@ -116,6 +122,7 @@ def _define(symbol: Any, instructions: Any) -> None:
 
 filled = _unary(_lanes, lambda _, value: value)
 root = _unary(_lanes, _root)
+rough_log2 = _unary(_lanes, _rough_log2)
 larger = _binary(_larger)
 largest = _folded(_larger)
 summed = _folded(ir.IRBuilder.fadd)

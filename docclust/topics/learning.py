@@ -3,10 +3,11 @@
 import numpy as np
 
 from docclust.clustering.lanes import LANES
-from docclust.clustering.rows import cluster_sums, nearest_centroids, unit_centroids
+from docclust.clustering.rows import cluster_sums
 from docclust.clustering.spherical import Run, hartigan
 from docclust.parallel import thread_map
 from docclust.topics.anchors import Anchors
+from docclust.topics.likelihood import refine
 from docclust.topics.views import Views
 from docclust.topics.voting import agree, begin, harden, vote
 from docclust.vectors.weights import weigh
@@ -38,26 +39,17 @@ def learn(views: Views, k: int, anchors: Anchors | None, rng: np.random.Generato
     else:
         start, movable = begin(len(sample), k, anchors, rng)
         labels = harden(sample, start, k, movable)
-    if sample is not views:
-        labels = _extend(views, sample, labels, k)
+    labels = np.concatenate([labels, np.full(len(views) - len(sample), -1, np.int32)])
+    movable = anchors.movable(k) if anchors else np.arange(len(views))
+    labels = refine(views, labels, k, movable, views.emphasis * telling(views, labels, k) ** 0.3)
     return labels, views.damped * np.sqrt(telling(views, labels, k))
-
-
-def _extend(views: Views, sample: Views, labels: np.ndarray, k: int) -> np.ndarray:
-    """Carry the sample's clusters to all rows, which then improve them."""
-    evidence = telling(sample, labels, k)
-    spread = np.full(len(views.columns), np.median(evidence), np.float32)
-    spread[sample.columns] = evidence
-    rows = weigh(views.counts, views.damped * np.sqrt(spread))
-    known = np.concatenate([labels, np.full(len(views) - len(sample), -1, np.int32)])
-    nearest = nearest_centroids(rows, unit_centroids(*cluster_sums(rows, known, k)))[0]
-    return hartigan(rows, np.where(known < 0, nearest, known), k, tolerance=0.01).labels
 
 
 def telling(views: Views, labels: np.ndarray, k: int) -> np.ndarray:
     """How far each term's spread over the clusters is from the collection's: a smoothed KL divergence, float32."""
     table = cluster_sums(views.frequencies, labels, k, 1 / views.bulk.astype(np.float64))[0]
-    return telling_of(table, np.bincount(labels, minlength=k), views.counts.nnz)
+    entries = int(np.diff(views.counts.indptr)[labels >= 0].sum())
+    return telling_of(table, np.bincount(labels[labels >= 0], minlength=k), entries)
 
 
 def telling_of(table: np.ndarray, sizes: np.ndarray, entries: float) -> np.ndarray:

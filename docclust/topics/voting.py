@@ -13,7 +13,11 @@ from docclust.topics.anchors import Anchors
 from docclust.topics.views import Views, column_sums
 
 _CONSENSUS_STARTS = 8
-_SLOW, _BRISK, _BRIEF = np.geomspace(2, 10, 16), np.geomspace(2, 10, 12), np.geomspace(4, 10, 6)  # rising sharpness
+_GROUP_STARTS = 4
+# The sharpness of each pass. Broad topics take shape below 4, and haste there leaves two of them joined.
+_SLOW = np.concatenate([np.linspace(1.8, 4, 14), [5, 6.5, 8, 10]])
+_BRISK = np.geomspace(2, 10, 12)
+_BRIEF = np.geomspace(3, 10, 8)
 
 
 def begin(count: int, k: int, anchors: Anchors | None, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +53,8 @@ def _from_small_groups(views: Views, k: int, rng: np.random.Generator) -> np.nda
     kernels.scale_to_unit(sums.indptr, sums.data)
     sums.data *= (column_sums(sums) ** -0.3)[sums.indices]
     kernels.scale_to_unit(sums.indptr, sums.data)
-    return hartigan(sums, random_partition(groups, k, rng), k, tolerance=0.003).labels[group]
+    runs = (hartigan(sums, random_partition(groups, k, rng), k, tolerance=0.003) for _ in range(_GROUP_STARTS))
+    return max(runs, key=lambda run: run.objective).labels[group]
 
 
 def vote(views: Views, k: int, pairs: int, anchors: Anchors | None, rng: np.random.Generator) -> list[np.ndarray]:
