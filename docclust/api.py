@@ -13,9 +13,9 @@ from docclust.notices import collecting
 from docclust.parallel import using_jobs
 from docclust.read import Plan, ReadOptions, plan, plan_texts
 from docclust.result import Result
+from docclust.scale import open_store
 from docclust.seeds import TopicList, own_topics
 from docclust.settings import Settings
-from docclust.store import MemoryStore
 from docclust.text.tokenizer import Tokenizer
 from docclust.text.wordlists import WordList
 
@@ -56,7 +56,11 @@ def cluster(
     depth: int = 1,
     outliers: bool = True,
     plain: bool = False,
+    method: str = "kmeans",
+    fuzzifier: float | None = None,
     jobs: int | None = None,
+    memory: int | str | None = None,
+    scheduler: str | None = None,
     **reading: Any,
 ) -> Result:
     """Sort documents into named topics.
@@ -75,7 +79,11 @@ def cluster(
         outliers=outliers,
         depth=depth,
         top_terms=top_terms,
+        method=str(method),
+        fuzzifier=fuzzifier,
     )
     with using_jobs(jobs), collecting() as notices:
-        result = pipeline.run(plan_of(sources, reading), settings, MemoryStore())
+        planned = plan_of(sources, reading)
+        with open_store(planned, memory, scheduler) as store:
+            result = pipeline.run(planned, settings, store)
     return replace(result, notices=notices, seconds=time.perf_counter() - started)

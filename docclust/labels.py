@@ -59,6 +59,15 @@ def _commonest(text: _Text, places: Offsets, owners: Offsets, count: int, shift:
     return best, most
 
 
+@inlined
+def _is_brief_denial(text: _Text, document: int) -> bool:
+    """Such as `cannot log in`, which is best named whole even where no other document agrees."""
+    start, end, denies = text.offsets[document], text.offsets[document + 1], False
+    for at in range(start, min(end, start + _SHORT)):
+        denies |= text.roles[text.tokens[at]] == Role.NEGATION.value
+    return denies and end - start <= _SHORT
+
+
 @kernel
 def _grow(text: _Text, places: Offsets, owners: Offsets, count: int, votes: Ids) -> tuple[int, int, int]:
     """Extend a term's uses word by word while enough of them agree. Returns the best written span and its uses."""
@@ -78,7 +87,7 @@ def _grow(text: _Text, places: Offsets, owners: Offsets, count: int, votes: Ids)
             if text.offsets[owners[use]] <= at < text.offsets[owners[use] + 1] and text.same[text.tokens[at]] == word:
                 first, last = use if first < 0 else first, use
         added = text.tokens[places[first] + shift]
-        brief = count == 1 and text.offsets[owners[0] + 1] - text.offsets[owners[0]] <= _SHORT
+        brief = count == 1 and _is_brief_denial(text, owners[0])
         negates = shift < 0 and text.roles[added] == Role.NEGATION.value
         if not negates and ((owners[first] == owners[last] and not brief) or size + text.sizes[added] > _SYLLABLES):
             break

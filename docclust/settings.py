@@ -7,6 +7,8 @@ from numbers import Integral
 from docclust.errors import UsageError
 from docclust.text.tokenizer import Tokenizer
 
+METHODS = ("kmeans", "medoids", "pam", "clara", "fuzzy")
+
 
 def _check_whole(name: str, value: object, least: int, most: float = float("inf")) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
@@ -32,6 +34,14 @@ class Settings:
         _check_whole("seed", self.seed, 0, 2**32 - 1)
         _check_whole("depth", self.depth, 1, 2)
         _check_whole("the number of top terms", self.top_terms, 1)
+        if self.method not in METHODS:
+            raise UsageError(f"method is {self.method!r}; use one of {', '.join(METHODS)}")
+        if self.fuzzifier is not None:
+            if self.method != "fuzzy":
+                raise UsageError("a fuzzifier applies only to the fuzzy method")
+            from docclust.clustering.fuzzy import check_fuzzifier
+
+            check_fuzzifier(self.fuzzifier)
         if self.k is not None:
             _check_whole("k", self.k, 1)
         if self.k_range is not None:

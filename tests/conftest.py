@@ -1,5 +1,7 @@
+import csv
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -42,3 +44,19 @@ def run(monkeypatch, capfd):
         return subprocess.CompletedProcess(arguments, code, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return Path(__file__).parents[1] / "corpus"
+
+
+@pytest.fixture(scope="session")
+def articles(corpus):
+    """The corpus as (text, language, topic)."""
+    from docclust.read import plan
+
+    with (corpus / ".labels.csv").open(encoding="utf-8") as file:
+        labels = {row["path"]: row for row in csv.DictReader(file)}
+    documents = [document for part in plan([corpus]).parts for document in part.read()]
+    return [(one.text, labels[one.id]["language"], labels[one.id]["topic"]) for one in documents]

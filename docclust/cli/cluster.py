@@ -9,14 +9,19 @@ from typer import Option
 
 from docclust.cli.console import reporting
 from docclust.cli.options import (
+    Fuzzifier,
     Jobs,
     K,
     KRange,
     Language,
     LanguageChoice,
+    Memory,
+    Method,
+    MethodChoice,
     NoOutliers,
     Phrases,
     Quiet,
+    Scheduler,
     Seed,
     StopWords,
     TopTerms,
@@ -53,9 +58,13 @@ def cluster(
     language: LanguageChoice = Language.auto,
     no_outliers: NoOutliers = False,
     plain: Plain = False,
+    method: MethodChoice = Method.kmeans,
+    fuzzifier: Fuzzifier = None,
     seed: Seed = 0,
     reading: "ReadOptions",
     jobs: Jobs = None,
+    memory: Memory = None,
+    scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
     """Sort documents into named topics."""
@@ -79,5 +88,9 @@ def cluster(
                 depth=depth,
                 outliers=not no_outliers,
                 plain=plain,
+                method=method,
+                fuzzifier=fuzzifier,
+                memory=memory,
+                scheduler=scheduler,
             )
             output.write(replace(result, notices=notices))

@@ -49,6 +49,19 @@ StopWords = Annotated[Path | None, Option("--stop-words", metavar="FILE", help="
 Phrases = Annotated[Path | None, Option("--phrases", metavar="FILE", help="Phrases to keep whole, one a line.")]
 NoOutliers = Annotated[bool, Option("--no-outliers", help="Set nothing apart for fitting no cluster.")]
 Jobs = Annotated[int | None, Option("--jobs", metavar="N", min=1, help="Cores to use. Default: all.")]
+Fuzzifier = Annotated[
+    float | None,
+    Option(
+        "--fuzzifier", metavar="M", help="How soft --method fuzzy is; above 1. Default: 2, or for text what suits it."
+    ),
+]
+Memory = Annotated[
+    str | None,
+    Option("--memory", metavar="SIZE", help="Such as 3GB; past it, work waits on disk. Default: half of what is free."),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Work on a Dask cluster: `local`, or tcp://HOST:PORT.")
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="No progress or notices.")]
 
 

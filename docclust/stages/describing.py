@@ -86,7 +86,11 @@ def describe(
     )
     labels = [names[was] if was < len(names) else next(found) for was in former]
     terms = top_terms(centres.centroids, vocabulary, settings.top_terms)
-    return summarise(documents, documents.cluster, labels, terms, documents.similarity)
+    clusters = summarise(documents, documents.cluster, labels, terms, documents.similarity)
+    if fit.medoids is None:
+        return clusters
+    ids = [documents.catalog.ids[row] for row in fit.medoids[former]]
+    return [replace(cluster, representative=medoid) for cluster, medoid in zip(clusters, ids, strict=True)]
 
 
 def choices(fit: Fit) -> list[KChoice]:

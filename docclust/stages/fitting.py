@@ -32,6 +32,8 @@ class Fit:
     topics: Topics  # its clusters are not yet numbered by size
     space: Space
     others: Offsets  # the originals that have terms but were not fitted, ascending
+    medoids: Offsets | None = None  # with k-medoids, the row that is each cluster's centre
+    fuzzifier: float | None = None  # with fuzzy c-means
 
     @property
     def vectors(self) -> sparse.csr_matrix:
@@ -64,8 +66,9 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
     piles, repeats = _piles(catalog, cleaned, settings), cleaned.repeats
     rows = cleaned.rows[~piles.strangers(catalog.facts[cleaned.rows])]
     sampled = len(leading(catalog, rows, SAMPLE_ROWS, SAMPLE_TERMS, 20 * settings.fewest_clusters))
-    # A text that many rows repeat may deserve a cluster, so no sample leaves it out.
-    rows = np.concatenate([rows[:sampled], rows[sampled:][repeats[rows[sampled:]] >= max(_OFTEN, len(rows) // 1000)]])
+    # A text that many rows repeat may deserve a cluster, so the sample takes those too.
+    often = rows[sampled:][repeats[rows[sampled:]] >= _OFTEN]
+    rows = np.concatenate([rows[:sampled], often[np.argsort(-repeats[often], kind="stable")[: SAMPLE_ROWS // 10]]])
 
     block = gather(store, catalog, rows)
     pile_of = piles.of(block.documents)

@@ -21,6 +21,7 @@ from docclust.topics import place
 from docclust.vectors.space import Piles, Space
 
 _REFINING_PASSES = 2
+_PRECISION = np.float32(2**26)  # sums are whole numbers, so that the order of the documents cannot change them
 
 
 class Placed(NamedTuple):
@@ -68,19 +69,22 @@ def _partial_sums(centres: Centres, vectors: sparse.csr_matrix, counted: np.ndar
     placed = centres.place(vectors)
     rows = np.flatnonzero(counted & ~placed.far & (placed.nearest >= 0))
     shape = len(centres.centroids), vectors.shape[0]
-    members = sparse.csr_matrix((np.ones(len(rows), np.float32), (placed.nearest[rows], rows)), shape)
-    return (members @ vectors).tocoo()
+    members = sparse.csr_matrix((np.ones(len(rows), np.int64), (placed.nearest[rows], rows)), shape)
+    whole = sparse.csr_matrix(
+        ((vectors.data * _PRECISION).astype(np.int64), vectors.indices, vectors.indptr), vectors.shape
+    )
+    return (members @ whole).tocoo()
 
 
 def _refined(store: Store, catalog: Catalog, fit: Fit, centres: Centres, counted: np.ndarray) -> Centres:
-    """One batch round over the whole collection. The sums are added in the order of the parts."""
+    """One batch round over the whole collection."""
     cuts = np.searchsorted(fit.others, catalog.offsets[1:-1])
 
     def pieces() -> Iterator[sparse.coo_matrix]:
         yield _partial_sums(centres, fit.vectors, ~fit.topics.outlier)
         yield from store.map(partial(_partial_sums, centres), np.split(counted, cuts))
 
-    sums = np.zeros(centres.centroids.shape)
+    sums = np.zeros(centres.centroids.shape, np.int64)
     for piece in tracked("Refining", pieces(), len(cuts) + 2):
         sums[piece.row, piece.col] += piece.data
     lengths = np.linalg.norm(sums, axis=1, keepdims=True)
@@ -124,7 +128,8 @@ def place_all(
     fitted = Placed(topics.labels, topics.similarity, topics.outlier)
     if len(others := fit.others):
         vectorize(store, catalog, fit.space, others)
-        if (counted := ~fit.space.piles.strangers(catalog.facts[others])).any():
+        counted = ~fit.space.piles.strangers(catalog.facts[others])
+        if counted.any() and fit.medoids is None and fit.fuzzifier is None:
             for _ in range(_REFINING_PASSES):
                 centres = _refined(store, catalog, fit, centres, counted)
             fitted = centres.place(fit.vectors)

@@ -61,8 +61,8 @@ class Block:
     def __len__(self) -> int:
         return len(self.documents)
 
-    @property
-    def nbytes(self) -> int:
+    def __sizeof__(self) -> int:
+        """What stores, Dask's among them, go by when they decide to spill or move a block."""
         held = (self.words.table, self.words.text, self.words.bounds, self.tokens, self.offsets, self.documents)
         return sum(array.nbytes for array in held)
 

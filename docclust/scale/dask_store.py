@@ -1,0 +1,134 @@
+"""A store whose items live on Dask workers. Dask keeps each item's lineage, so a lost one is made again."""
+
+import pickle
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import lru_cache
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import Client, Future, KilledWorker
+
+from docclust import __version__
+from docclust.errors import InputError
+from docclust.parallel import using_jobs
+from docclust.read.parts import Spooled
+from docclust.read.workers import Offloaded
+
+A = TypeVar("A")
+R = TypeVar("R")
+
+_AHEAD = 8  # tasks for each worker thread, so that finished results do not pile up
+_PATIENCE = 30  # seconds without any worker
+_PROBES = 64  # input files that each worker must see
+
+
+def _other_version(theirs: str, ours: str) -> InputError:
+    return InputError(f"a Dask worker has docclust {theirs}, but this is {ours}; install the same version on all")
+
+
+@lru_cache(maxsize=4)
+def _check_worker(version: str, files: tuple[tuple[str, int], ...]) -> None:
+    if version != __version__:
+        raise _other_version(__version__, version)
+    for name, size in files:
+        if not Path(name).is_file() or Path(name).stat().st_size < size:
+            raise InputError(f"a Dask worker cannot see {name}; every worker needs the sources at the same path")
+
+
+def _step(stage: Any, held: bytes | tuple[Any, Any], argument: bytes) -> Any:
+    """`held` is a pickled part, or what the last stage returned."""
+    function, needs = stage
+    _check_worker(*needs)  # in every task, since a worker may join at any time
+    with using_jobs(1):
+        return function(pickle.loads(held) if isinstance(held, bytes) else held[0], pickle.loads(argument))
+
+
+def _portable(part: Any) -> bytes:
+    """Workers are processes already, and cannot see this machine's temporary folder."""
+    part = part.part if isinstance(part, Offloaded) else part
+    return part.path.read_bytes() if isinstance(part, Spooled) else pickle.dumps(part)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except KilledWorker as error:
+        raise InputError("one block killed several Dask workers in turn; give them more memory") from error
+    except (CancelledError, OSError) as error:
+        raise InputError(f"the Dask cluster failed: {getattr(error, 'strerror', None) or error}") from error
+
+
+class DaskStore:
+    def __init__(self, client: Client, paths: Sequence[str]) -> None:
+        self._client = client
+        self._items: list[bytes | Future] = []
+        probes = [path for path in paths[:: len(paths) // _PROBES + 1] if Path(path).is_file()]
+        self._needs = __version__, tuple((path, Path(path).stat().st_size) for path in probes)
+        with _explained():
+            self._await_workers()
+            self._check_versions()
+
+    def _threads(self) -> int:
+        return sum(self._client.nthreads().values())
+
+    def _await_workers(self) -> None:
+        deadline = time.monotonic() + _PATIENCE
+        while not self._threads():
+            if time.monotonic() > deadline:
+                raise InputError("the Dask scheduler has no workers; start some with `dask worker ADDRESS`")
+            time.sleep(0.1)
+
+    def _check_versions(self) -> None:
+        def version() -> str:  # local, so that it travels whole to a worker that lacks this module
+            try:
+                return __import__("docclust").__version__
+            except (ImportError, AttributeError):
+                return "missing"
+
+        for theirs in self._client.run(version, on_error="ignore").values():
+            if theirs != __version__:
+                raise _other_version(theirs, __version__)
+
+    def fill(self, items: Sequence[Any]) -> None:
+        self._items = list(map(_portable, items))
+
+    def _steps(self, function: Callable[[Any, A], Any], arguments: Sequence[A]) -> Iterator[Future]:
+        # Pickled, or Dask would search every argument for tasks; submitted, since scattered data is lost for good.
+        stage = self._client.submit(pickle.loads, pickle.dumps((function, self._needs)), pure=False)
+        for item, argument in zip(self._items, arguments, strict=True):
+            yield self._client.submit(_step, stage, item, pickle.dumps(argument), pure=False)
+
+    def _result(self, future: Future) -> Any:
+        while True:
+            try:
+                return future.result(timeout=5)
+            except TimeoutError:
+                self._await_workers()
+
+    def _in_order(self, futures: Iterable[Future]) -> Iterator[Any]:
+        with _explained():
+            pending: deque[Future] = deque()
+            ahead = _AHEAD * max(self._threads(), 1)
+            for future in futures:
+                pending.append(future)
+                if len(pending) > ahead:
+                    yield self._result(pending.popleft())
+            while pending:
+                yield self._result(pending.popleft())
+
+    def map(self, function: Callable[[Any, A], R], arguments: Sequence[A]) -> Iterator[R]:
+        return self._in_order(self._steps(function, arguments))
+
+    def advance(self, function: Callable[[Any, A], tuple[Any, R]], arguments: Sequence[A]) -> Iterator[R]:
+        def results() -> Iterator[Future]:
+            for place, pair in enumerate(self._steps(function, arguments)):
+                self._items[place] = pair
+                yield self._client.submit(itemgetter(1), pair, pure=False, priority=1)
+
+        return self._in_order(results())

@@ -1,0 +1,108 @@
+"""k-medoids and fuzzy c-means for documents. Both start from the k-means clusters, in their weighted space."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from docclust.clustering.rows import cluster_sums, times
+from docclust.clustering.spherical import Run
+from docclust.notices import notify, progress
+from docclust.result import Assignments
+from docclust.settings import Settings
+from docclust.stages.fitting import Fit
+from docclust.store import Store
+from docclust.topics import Topics
+from docclust.topics.measures import silhouette
+
+if TYPE_CHECKING:
+    from docclust.clustering.distances import Space
+
+
+def _cosine_space(vectors: sparse.csr_matrix) -> "Space":
+    from docclust.clustering.distances import COSINE, Space, prepared  # late: k-means has no need of it
+
+    return Space(prepared(vectors, COSINE), COSINE)
+
+
+def _around(topics: Topics, centroids: np.ndarray) -> Topics:
+    """Each row with its nearest new centre. A short text that shares no word with any medoid stays where it was."""
+    cosines, rows = times(topics.vectors, centroids.T), np.arange(len(topics.labels))
+    labels = np.where(cosines[rows, topics.labels] >= cosines.max(axis=1), topics.labels, cosines.argmax(axis=1))
+    members = np.where(topics.outlier, -1, labels).astype(np.int32)
+    run = Run(members, *cluster_sums(topics.vectors, members, topics.k), 0)
+    if not run.squares.all():
+        return topics
+    return replace(
+        topics,
+        labels=labels.astype(np.int32),
+        similarity=cosines[rows, labels],
+        centroids=centroids,
+        silhouette=silhouette(topics.vectors, run, np.ones(len(rows))),
+    )
+
+
+def _with_medoids(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
+    from docclust.clustering.medoids import central_rows, kmedoids
+
+    progress("Choosing medoids")
+    space, mass = _cosine_space(fit.vectors[members]), np.ones(len(members))
+    medoids = central_rows(space, fit.topics.labels[members], mass)
+    if not settings.topics:  # a swap could take a named cluster far from its words
+        method = "auto" if settings.method == "medoids" else settings.method
+        medoids = kmedoids(
+            space, mass, len(medoids), np.random.default_rng(settings.seed), method=method, start=medoids
+        ).indices
+    topics = _around(fit.topics, fit.vectors[members[medoids]].toarray())
+    # One document is too narrow a measure of what is far from a topic.
+    topics = replace(topics, thresholds=np.zeros_like(topics.thresholds))
+    return replace(fit, topics=topics, medoids=fit.rows[members[medoids]])
+
+
+def _made_fuzzy(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
+    from docclust.clustering.fuzzy import FLAT, fuzzy_cmeans
+
+    progress("Sharing memberships")
+    space, mass = _cosine_space(fit.vectors[members]), np.ones(len(members))
+    found = fuzzy_cmeans(space, mass, fit.topics.centroids, settings.fuzzifier, tolerance=1e-3)
+    if found.flat:
+        notify(f"{FLAT.capitalize()}.")
+    return replace(fit, topics=_around(fit.topics, found.centres.astype(np.float32)), fuzzifier=found.fuzzifier)
+
+
+def by_method(fit: Fit, settings: Settings) -> Fit:
+    if settings.method == "kmeans":
+        return fit
+    return (_made_fuzzy if settings.method == "fuzzy" else _with_medoids)(
+        fit, np.flatnonzero(~fit.topics.outlier), settings
+    )
+
+
+def memberships(centroids: np.ndarray, fuzzifier: float, vectors: sparse.csr_matrix, _: None = None) -> np.ndarray:
+    from docclust.clustering.fuzzy import memberships_of
+
+    if not vectors.shape[0]:
+        return np.empty((0, len(centroids)), np.float32)
+    return memberships_of(_cosine_space(vectors), centroids, fuzzifier).astype(np.float32)
+
+
+def with_memberships(
+    store: Store,
+    documents: Assignments,
+    centroids: np.ndarray,
+    fuzzifier: float,
+    stored: np.ndarray,
+    fit: Fit | None = None,
+) -> Assignments:
+    """The store holds the vectors of the ascending rows `stored`, and `fit` those of the other originals."""
+    shares = np.full((len(documents), len(centroids)), np.nan, np.float32)
+    if fit:
+        shares[fit.rows] = memberships(centroids, fuzzifier, fit.vectors)
+    if len(stored):
+        parts = [None] * (len(documents.catalog.offsets) - 1)
+        shares[stored] = np.concatenate(list(store.map(partial(memberships, centroids, fuzzifier), parts)))
+    shares = shares[documents.original]
+    shares[documents.nearest < 0] = np.nan
+    return replace(documents, memberships=shares)
