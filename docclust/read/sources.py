@@ -58,13 +58,13 @@ def plan(sources: Sequence[Source], options: ReadOptions | None = None) -> Plan:
                 continue
             for _, source in group:
                 _add_source(planner, source, names[source], alone=len(entries) == 1)
-        return _finish(planner, given[0] if given else str(options.urls))
+        return finish(planner, given[0] if given else str(options.urls))
     except BaseException:
         planner.spool.close()
         raise
 
 
-def _finish(planner: Planner, first_source: str) -> Plan:
+def finish(planner: Planner, first_source: str) -> Plan:
     planner.check_found(first_source if first_source != "-" else "standard input", 0)
     if len(planner.failures) == planner.batcher.count:
         others = len(planner.failures) - 1

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -18,13 +19,26 @@ from docclust.read.storage import File, open_location
 
 
 def records(file: File, options: ReadOptions) -> Iterator[Record]:
+    with _opened(file) as workbook:
+        sheet = _choose_sheet(workbook, options, file.name)
+        del workbook
+        yield from named_rows(_rows(sheet), options, file.name)
+
+
+def sheet_names(file: File) -> list[str]:
+    """The visible sheets that hold a table."""
+    with _opened(file) as workbook:
+        return [sheet.name for sheet in _tables(_filled(workbook))]
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[CalamineWorkbook]:
     try:
         with open_location(file.location) as stream:
             if not is_compound(stream):
                 open_package(stream, file.size)
                 stream.seek(0)
-            sheet = _choose_sheet(CalamineWorkbook.from_filelike(stream), options, file.name)
-        yield from named_rows(_rows(sheet), options, file.name)
+            yield CalamineWorkbook.from_filelike(stream)
     except PasswordError as error:
         raise Unreadable("encrypted; save a copy without the password") from error
     except CalamineError as error:
@@ -57,9 +71,8 @@ def _choose_sheet(workbook: CalamineWorkbook, options: ReadOptions, table: str) 
         if asked.isdecimal() and 1 <= int(asked) <= len(names):
             return load(names[int(asked) - 1])
         raise Unclear(f'{table} has no sheet "{asked}"; its sheets are {listed(names)}')
-    visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    filled = [sheet for sheet in map(load, visible) if sheet.start is not None]
-    tables = [sheet for sheet in filled if _has_rows(sheet)] or filled
+    filled = _filled(workbook)
+    tables = _tables(filled)
     if not tables:
         raise Unreadable("the workbook is empty")
     if len(tables) > 1:
@@ -67,6 +80,16 @@ def _choose_sheet(workbook: CalamineWorkbook, options: ReadOptions, table: str) 
     if len(filled) > 1:
         notify(f'{table}: reading the sheet "{tables[0].name}"; --sheet chooses another.')
     return tables[0]
+
+
+def _filled(workbook: CalamineWorkbook) -> list[CalamineSheet]:
+    visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+    return [sheet for sheet in sheets if sheet.start is not None]
+
+
+def _tables(filled: list[CalamineSheet]) -> list[CalamineSheet]:
+    return [sheet for sheet in filled if _has_rows(sheet)] or filled
 
 
 def _has_rows(sheet: CalamineSheet) -> bool:

@@ -1,0 +1,1 @@
+"""The web page and the HTTP API. Nothing is imported here, since each job's process passes through."""

@@ -1,0 +1,80 @@
+"""The routes, put together."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Response
+from starlette.types import ASGIApp
+
+from docclust import __version__
+from docclust.read.registry import FORMATS
+from docclust.server import carrot2, searching, uploads
+from docclust.server.guard import Guard
+from docclust.server.jobs import Jobs
+from docclust.server.limits import Desk, Limits
+from docclust.server.messages import HANDLERS, Problem
+from docclust.server.searching import Finder
+
+# Not left to `mimetypes`, which on Windows asks the registry and may call a script plain text.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def _page_files() -> dict[str, tuple[bytes, str]]:
+    paths = Path(__file__).with_name("static").iterdir()
+    return {path.name: (path.read_bytes(), _MEDIA_TYPES[path.suffix]) for path in paths if path.suffix in _MEDIA_TYPES}
+
+
+def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str] = ()) -> ASGIApp:
+    """`names` are the host names, beyond localhost, that the page and /api answer to."""
+    desk, jobs, page_files = Desk(limits), Jobs(limits), _page_files()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            desk.close()
+            await jobs.close_all()
+
+    app = FastAPI(
+        title="docclust",
+        version=__version__,
+        docs_url=None,  # both load their scripts from the web
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+        exception_handlers=HANDLERS,
+        responses={"default": {"model": Problem, "description": "A refusal or a failure"}},
+    )
+    for router in (carrot2.routes(desk), searching.routes(desk, finder), uploads.routes(jobs)):
+        app.include_router(router)
+
+    @app.get("/health", tags=["Server"])
+    async def health() -> dict[str, str]:
+        """Answers once the server is ready, however busy it is."""
+        return {"status": "ok", "version": __version__}
+
+    @app.get("/api/info", tags=["Server"])
+    async def info() -> dict[str, Any]:
+        """What can be searched, what can be uploaded, and the limits."""
+        return {
+            "search": finder and ("web" if finder.documents is None else "local"),
+            "documents": finder and finder.documents,
+            "suffixes": list(FORMATS),
+            "limits": vars(limits),
+        }
+
+    @app.get("/static/{name}", include_in_schema=False)
+    async def page_file(name: str) -> Response:
+        if name not in page_files:
+            raise HTTPException(404)
+        content, media_type = page_files[name]
+        return Response(content, media_type=media_type)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return await page_file("index.html")
+
+    return Guard(app, names)

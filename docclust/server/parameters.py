@@ -1,0 +1,137 @@
+"""The parameters of Carrot2's three algorithms. Keys with no effect here are still checked for their type."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+
+class Keys(BaseModel):
+    """As in Carrot2, an unknown key or a value of another type is an error, and null is the default."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    implementation: str | None = Field(None, alias="@type")
+
+
+def _keys(base: type[Keys] = Keys, /, **kinds: Any) -> Any:
+    fields: dict[str, Any] = {key: (kind | None, None) for key, kind in kinds.items()}
+    return create_model("Keys", __base__=base, **fields)
+
+
+Strings = Annotated[list[str], Field(fail_fast=True)]
+
+
+class Dictionary(Keys):
+    exact: Strings | None = None
+    glob: Strings | None = None
+    regexp: Strings | None = None
+
+
+class Dictionaries(Keys):
+    wordFilters: Annotated[list[Dictionary], Field(fail_fast=True)] | None = None
+    labelFilters: Annotated[list[Dictionary], Field(fail_fast=True)] | None = None
+
+
+class Parameters(Keys):
+    queryHint: str | None = None
+    dictionaries: Dictionaries | None = None
+
+    def counts(self) -> dict[str, Any]:
+        """As arguments of `group`."""
+        raise NotImplementedError
+
+    def smallest_group(self) -> int:
+        return 1
+
+
+_Switch = _keys(enabled=bool)
+_LabelFilters = _keys(
+    completeLabelFilter=_keys(_Switch, labelOverrideThreshold=float),
+    genitiveLabelFilter=_Switch,
+    minLengthLabelFilter=_keys(_Switch, minLength=int),
+    numericLabelFilter=_Switch,
+    queryLabelFilter=_Switch,
+    stopLabelFilter=_Switch,
+    stopWordLabelFilter=_Switch,
+)
+_Preprocessing = _keys(wordDfThreshold=int)
+_MATRICES = {
+    "matrixBuilder": _keys(
+        boostFields=list[str], boostedFieldWeight=float, maxWordDf=float, maximumMatrixSize=int, termWeighting=Keys
+    ),
+    "matrixReducer": _keys(factorizationFactory=_keys(factorizationQuality=str)),
+}
+_Lingo = _keys(
+    Parameters,
+    scoreWeight=float,
+    clusterBuilder=_keys(
+        clusterMergingThreshold=float,
+        labelAssigner=Keys,
+        phraseLabelBoost=float,
+        phraseLengthPenaltyStart=int,
+        phraseLengthPenaltyStop=int,
+    ),
+    preprocessing=_keys(
+        _Preprocessing,
+        phraseDfThreshold=int,
+        labelFilters=_LabelFilters,
+        documentAssigner=_keys(exactPhraseAssignment=bool, minClusterSize=int),
+    ),
+    **_MATRICES,
+)
+_STC = _keys(
+    Parameters,
+    documentCountBoost=float,
+    ignoreWordIfInHigherDocsPercent=float,
+    maxBaseClusters=int,
+    maxPhraseOverlap=float,
+    maxPhrasesPerLabel=int,
+    maxWordsPerLabel=int,
+    mergeStemEquivalentBaseClusters=bool,
+    mergeThreshold=float,
+    minBaseClusterScore=float,
+    minBaseClusterSize=int,
+    mostGeneralPhraseCoverage=float,
+    optimalPhraseLength=int,
+    optimalPhraseLengthDev=float,
+    preprocessing=_Preprocessing,
+    scoreWeight=float,
+    singleTermBoost=float,
+)
+_KMeans = _keys(
+    Parameters,
+    labelCount=int,
+    maxIterations=int,
+    partitionCount=int,
+    preprocessing=_Preprocessing,
+    useDimensionalityReduction=bool,
+    **_MATRICES,
+)
+
+
+class Lingo(_Lingo):  # type: ignore[misc, valid-type]
+    desiredClusterCount: int | None = Field(None, ge=2, le=100)
+
+    def counts(self) -> dict[str, Any]:
+        return {"max_groups": self.desiredClusterCount or 30}
+
+    def smallest_group(self) -> int:
+        assigner = self.preprocessing and self.preprocessing.documentAssigner
+        return (assigner and assigner.minClusterSize) or 1
+
+
+class STC(_STC):  # type: ignore[misc, valid-type]
+    maxClusters: int | None = Field(None, ge=1, lt=2**31)
+
+    def counts(self) -> dict[str, Any]:
+        return {"max_groups": self.maxClusters or 15}
+
+
+class KMeans(_KMeans):  # type: ignore[misc, valid-type]
+    clusterCount: int | None = Field(None, ge=2, lt=2**31)
+
+    def counts(self) -> dict[str, Any]:
+        return {"k": self.clusterCount} if self.clusterCount else {"max_groups": 25}
+
+
+ALGORITHMS: dict[str, type[Parameters]] = {"Bisecting K-Means": KMeans, "Lingo": Lingo, "STC": STC}

@@ -1,0 +1,95 @@
+"""The process that opens an upload: one task from standard input, then lines of JSON on standard output.
+
+A parser that crashes, hangs or fills the memory takes only this process with it.
+"""
+
+import json
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from docclust.errors import DocclustError
+from docclust.notices import collecting, progress, watching
+from docclust.read import ReadOptions
+from docclust.read.received import outline, plan_received
+
+OUTPUTS = {
+    "report.html": "text/html; charset=utf-8",
+    "clusters.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "result.json": "application/json; charset=UTF-8",
+}
+
+
+def _describe_table(stored: dict[str, Path], sheet: str | None) -> dict[str, Any] | None:
+    found = outline(stored, ReadOptions(sheet=sheet))
+    if found is None:
+        return None
+    return found._asdict() | {"columns": [{"name": name, "example": example} for name, example in found.columns]}
+
+
+def _cluster(stored: dict[str, Path], folder: str, choices: dict[str, Any]) -> dict[str, Any]:
+    from docclust import cluster, report
+
+    reading = ReadOptions(text_fields=choices["text_fields"], sheet=choices["sheet"], lines=choices["lines"])
+    with collecting() as notices, plan_received(stored, reading) as plan:
+        result = cluster(plan, choices["k"], language=choices["language"], seed=choices["seed"])
+        result = replace(result, notices=notices)
+        for done, name in enumerate(OUTPUTS):
+            progress("Writing the report", done, len(OUTPUTS))
+            report.write(result, Path(folder, name), language=choices["report_language"], local_links=False)
+    documents = result.documents
+    clusters = [
+        {
+            "id": found.id,
+            "label": found.label,
+            "size": found.size,
+            "terms": [term.term for term in found.terms],
+            "examples": [row.title or row.id for row in documents.at(found.example_rows)],
+        }
+        for found in result.clusters
+    ]
+    problems = [problem for problem in documents.catalog.problems if problem]
+    return {
+        "documents": len(documents),
+        "unassigned": int((documents.cluster < 0).sum()),
+        "unreadable": len(problems),
+        "problems": problems[:5],
+        "clusters": clusters,
+        "notices": notices,
+    }
+
+
+def _teller() -> Callable[..., None]:
+    """Keeps standard output to itself, so that a parser that prints cannot garble it."""
+    channel, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    os.dup2(2, 1)
+
+    def tell(**event: Any) -> None:
+        with lock:
+            channel.write(json.dumps(event).encode() + b"\n")
+            channel.flush()
+
+    return tell
+
+
+def main() -> None:
+    tell, task = _teller(), json.loads(sys.stdin.buffer.read())
+    stored = {name: Path(path) for name, path in task.pop("stored").items()}
+    try:
+        with watching(lambda stage, done, total: tell(progress={"stage": stage, "done": done, "total": total})):
+            tell(result=(_cluster if "choices" in task else _describe_table)(stored, **task))
+    except DocclustError as error:
+        tell(error=str(error))
+    except MemoryError:
+        tell(error="out of memory; try a smaller k or fewer documents")
+    except Exception:
+        tell(fault=traceback.format_exc())
+
+
+if __name__ == "__main__":
+    main()
