@@ -87,6 +87,7 @@ def medoids(args: argparse.Namespace) -> None:
     compare(blobs(5_000, 10, 100), 100, "euclidean")
     compare(tfidf(args.data, 4_000, "20ng"), 20, "cosine")
     compare(blobs(12_000, 10, 10), 10, "euclidean")
+    compare(tfidf(args.data, 12_000, "stackoverflow"), 20, "cosine")
 
 
 def memory(args: argparse.Namespace) -> None:

@@ -19,9 +19,10 @@ def _length(values: np.ndarray, p: float) -> float:
         largest = max(largest, abs(value))
     if largest == 0:
         return 0.0
+    whole = int(p) if p < 64 and p == int(p) else 0  # whole powers are many times quicker
     for value in values:
         share = abs(value) / largest
-        total += share * share if p == 2 else share**p
+        total += share**whole if whole else share**p
     return largest * total ** (1 / p)
 
 

@@ -1,29 +1,22 @@
 """The metrics of the k-means family, on dense or sparse rows: distances, and the centre that is right for each."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Real
-from threading import Lock
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_matrix, csr_matrix, issparse
-from threadpoolctl import ThreadpoolController
 
 from docclust.clustering import distance_kernels as kernels
+from docclust.clustering.blocks import map_blocks
 from docclust.errors import InputError, UsageError
-from docclust.parallel import spans, thread_map
+from docclust.parallel import spans
 
 Matrix = Any  # a dense array or a SciPy sparse matrix
-T = TypeVar("T")
-R = TypeVar("R")
 
 LARGEST = 1e140  # squares of larger values, summed, overflow
 BLOCK_CELLS = 1 << 18
 _SAME_DIRECTION = 1e-13  # a smaller cosine distance is rounding
-_limits: list[Any] = []
-_limit_lock = Lock()
 
 
 class Metric(NamedTuple):
@@ -51,34 +44,6 @@ def metric_named(name: Any, p: Any = None) -> Metric:
     if name == "cosine" or (name == "manhattan" and p != 1):
         raise UsageError(f"p does not apply to the {name} metric; leave it out, or use minkowski")
     return Metric(float(p))
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  # the BLAS that kernels call must be loaded to be found
-
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Hold BLAS to one thread until the last caller leaves: its own spin after each product, and fight ours."""
-    with _limit_lock:
-        _limits.append(None if _limits else _blas().limit(limits=1))
-    try:
-        yield
-    finally:
-        with _limit_lock:
-            if limit := _limits.pop():
-                limit.restore_original_limits()
-
-
-def map_blocks(function: Callable[[T], R], blocks: list[T]) -> list[R]:
-    """Share blocks that call BLAS between our threads."""
-    if len(blocks) == 1:
-        return [function(blocks[0])]
-    with single_threaded_blas():
-        return list(thread_map(function, blocks))
 
 
 def dense(rows: Matrix) -> np.ndarray:
@@ -194,7 +159,11 @@ class Space:
 
             return cdist(others, self.rows, "cityblock")
         shifted = others - self.origin
-        out = shifted @ self.centred.T
+        out, centred = np.empty((len(others), len(self))), self.centred
+        map_blocks(
+            lambda span: np.matmul(shifted, centred[slice(*span)].T, out=out[:, slice(*span)]),
+            spans(len(self), max(4 * BLOCK_CELLS // centred.shape[1], 1)),
+        )
         kernels.finish_dense(out, others, self.rows, summed_powers(shifted), self.powers, self.metric.p)
         return out
 

@@ -12,7 +12,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from docclust.clustering import fuzzy_kernels as kernels
-from docclust.clustering.distances import Space, map_blocks, summed_powers, unit
+from docclust.clustering.blocks import map_blocks
+from docclust.clustering.distances import Space, summed_powers, unit
 from docclust.clustering.rows import as_csr, times
 from docclust.errors import UsageError
 from docclust.parallel import spans
@@ -23,7 +24,7 @@ TOLERANCE = 1e-5
 FLAT = "the memberships are flat: some clusters cannot be told apart; use a fuzzifier nearer 1, or fewer clusters"
 _ALIKE = 0.99  # the cosine between two clusters' memberships at which they are one cluster
 _TOP_SHARE = 0.85  # the mean highest membership that a chosen fuzzifier starts from
-_BLOCK_WORK = 1 << 22
+_BLOCK_WORK = 1 << 20
 
 
 class Fuzzy(NamedTuple):

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Space, single_threaded_blas
+from docclust.clustering.blocks import single_threaded_blas
+from docclust.clustering.distances import Space
 from docclust.clustering.family import CentreClusterer, check_tolerance
 from docclust.clustering.fuzzy import FLAT, MAX_ROUNDS, TOLERANCE, fuzzy_cmeans, memberships_of
 from docclust.clustering.seeding import distinct_up_to

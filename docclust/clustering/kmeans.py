@@ -5,7 +5,8 @@ from typing import Any, Self
 import numpy as np
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Space, single_threaded_blas, summed_powers, unit
+from docclust.clustering.blocks import single_threaded_blas
+from docclust.clustering.distances import Space, summed_powers, unit
 from docclust.clustering.family import CentreClusterer, check_tolerance
 from docclust.clustering.lloyd import MAX_ROUNDS, best_fit, lloyd, objective
 from docclust.parallel import using_jobs

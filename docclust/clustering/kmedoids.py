@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import issparse
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Precomputed, Space, dense, prepared, single_threaded_blas
+from docclust.clustering.blocks import single_threaded_blas
+from docclust.clustering.distances import Precomputed, Space, dense, prepared
 from docclust.clustering.family import CentreClusterer
 from docclust.clustering.medoids import MAX_PASSES, kmedoids, resolve_method
 from docclust.clustering.seeding import distinct_up_to, random_rows

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from docclust.clustering import lloyd_kernels as kernels
-from docclust.clustering.distances import EUCLIDEAN, Space, dense, map_blocks, summed_powers
+from docclust.clustering.blocks import map_blocks
+from docclust.clustering.distances import EUCLIDEAN, Space, dense, summed_powers
 from docclust.clustering.seeding import spread_rows
 from docclust.clustering.starts import fill_empty
 from docclust.parallel import job_count, spans

@@ -8,6 +8,7 @@ import numpy as np
 from docclust.jit import inlined, kernel
 
 _TILE = 256
+_WIDE = 32
 
 
 @kernel
@@ -55,17 +56,24 @@ def assign(rows: tuple, centres: tuple, shifts: np.ndarray, labels: np.ndarray, 
     best, second, gaps = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32), np.empty(_TILE)
     row, count = np.uint64(0), np.uint64(len(exact))
     while row < count:
-        size = np.uint64(0)
+        size, first = np.uint64(0), np.int64(row)
+        if width > _WIDE and first + _TILE <= len(exact):  # gathering wide rows costs more than measuring a few spare
+            held = 0
+            for at in range(first, first + _TILE):
+                held += int(margins[at] > erosion[labels[at]])
+            if held < _TILE // 4:
+                margins[first : first + _TILE] = 0
         while row < count and size < np.uint64(_TILE):
             margins[row] -= erosion[np.uint32(labels[row])]
             due[size] = row
             size += np.uint64(not margins[row] > 0)
             row += np.uint64(1)
+        in_place = size == _TILE and np.int64(row) == first + _TILE
         for at in range(size):
             gaps[at] = squares[due[at]]
-            for column in range(np.uint64(width)):
+            for column in range(np.uint64(0 if in_place else width)):
                 tile[at, column] = sketched[due[at], column]
-        np.dot(sketched_centres, tile.T, products)
+        np.dot(sketched_centres, (sketched[first : first + _TILE] if in_place else tile).T, products)
         best[:], second[:], picks[:] = np.inf, np.inf, 0
         for c in range(k):
             own, label = np.float32(centre_squares[c]), np.int32(c)

@@ -106,7 +106,7 @@ def choose_k(
     table, mass, scores = distance_table(space), np.ones(len(space)), {}
     tried = range(max(low, 2), min(high, len(space) - 1) + 1)
     for k in tracked("Choosing k", tried, len(tried)):
-        fit = kmeans(space, mass, k, rng, 3)
+        fit = kmeans(space, mass, k, rng, 3, max_rounds=12)
         if len(fit.centres) < k:
             break
         scores[k] = mean_silhouette(table, fit.labels)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from docclust.clustering.distances import EUCLIDEAN, Space, single_threaded_blas
+from docclust.clustering.blocks import single_threaded_blas
+from docclust.clustering.distances import EUCLIDEAN, Space
 from docclust.clustering.numeric import Recipe, choose_k, fit_centres
 from docclust.errors import InputError, UsageError
 from docclust.image import colours

@@ -8,7 +8,7 @@ from typing import Any
 
 _UNIT = r"(?:[$€£¥₫đ%]|vnd|vnđ|usd)"
 _WRITTEN = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+]?)\s*{_UNIT}?\s*(?P<digits>-?[.,]?\d[\d.,\s']*?(?:e[-+]?\d+)?)\s*{_UNIT}?(?(open)\))",
+    rf"(?P<open>\()?(?P<sign>[-+](?!.*?(?<!e)-)|)\s*{_UNIT}?\s*(?P<digits>-?[.,]?\d[\d.,\s']*?(?:e[-+]?\d+)?)\s*{_UNIT}?(?(open)\))",
     re.IGNORECASE,
 )
 _LONGEST = 64

@@ -19,7 +19,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_info
 
+from docclust.clustering.blocks import map_blocks
 from docclust.clustering.distances import COSINE, Metric, Space, prepared
 from docclust.clustering.fuzzy_cmeans import FuzzyCMeans
 from docclust.clustering.kmeans import KMeans
@@ -27,6 +29,7 @@ from docclust.clustering.kmedoids import KMedoids
 from docclust.clustering.lloyd import objective, rounds, spread_centres
 from docclust.clustering.medoids import central_rows
 from docclust.errors import DocclustError
+from docclust.parallel import using_jobs
 
 # Tenths of small whole numbers make ties, copies and rounding common.
 matrices = arrays(np.int64, st.tuples(st.integers(1, 30), st.integers(1, 4)), elements=st.integers(-2, 3))
@@ -279,3 +282,12 @@ def test_the_example_in_the_docs_holds():
     code = page.split("```python")[1].split("```")[0]
     assert "assert" in code
     exec(code, {})
+
+
+def test_blocks_come_back_in_order_and_errors_come_through():
+    before = threadpool_info()
+    with using_jobs(3):
+        assert map_blocks(lambda n: map_blocks(abs, [-n, n]), list(range(50))) == [[n, n] for n in range(50)]
+        with pytest.raises(ZeroDivisionError):
+            map_blocks(lambda n: 1 / n, list(range(-20, 20)))
+    assert threadpool_info() == before

@@ -105,7 +105,7 @@ def test_an_unclear_comma_is_asked_about(run, result, table):
     assert result(path, "-k", 1, "--decimal", "point")["centroids"] == [[1875]]
 
 
-@pytest.mark.parametrize("cell", ["", "abc", "nan", "inf", "1e999", "1_0", "1.2.3"])
+@pytest.mark.parametrize("cell", ["", "abc", "nan", "inf", "1e999", "1_0", "1.2.3", "--3"])
 def test_a_bad_cell_is_named(run, table, cell):
     done = run("points", table(f"name,x,y\nA,1,1\nB,2,{cell}\nC,4,3\n"))
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
