@@ -31,7 +31,9 @@ def holds_more_than(plan: Plan, most: int) -> bool:
     if len(plan.parts) * PART_DOCUMENTS <= most:
         return False
     with rereading():
-        return sum(_count(part, following) for part, following in pairwise([*plan.parts, None]) if part) > most
+        return (
+            sum(_count(part, following) for part, following in pairwise([*plan.parts, None]) if part is not None) > most
+        )
 
 
 def may_hold_files(plan: Plan) -> bool:

@@ -1,5 +1,6 @@
 """What the page's script is given. Documents are columns, and are named by their place among those listed."""
 
+import os
 from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
@@ -10,6 +11,7 @@ import orjson
 
 from docclust.notices import progress
 from docclust.printable import one_line
+from docclust.read import Plan
 from docclust.report import summary
 from docclust.report.html.excerpts import excerpts
 from docclust.report.html.layout import layout
@@ -64,6 +66,14 @@ def _documents(result: Result, listed: np.ndarray, folder: Path | None) -> dict[
     }
 
 
+def _source(plan: Plan) -> str:
+    """The name of the file that was read, or of the folder that holds the files."""
+    try:
+        return one_line(Path(os.path.commonpath(plan.paths)).name)
+    except ValueError:  # there are none, or they are on several drives
+        return ""
+
+
 def _choices(result: Result, say: Wording) -> list[dict[str, Any]]:
     return [
         {
@@ -102,6 +112,7 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
     wordy = (documents["original"] == np.arange(len(listed))) & ~result.documents.catalog.blank[listed]
     return {
         "words": say.strings,
+        "source": folder and _source(result.plan),
         "date": date.today().isoformat(),
         "counts": {name: len(rows) for name, rows in kinds._asdict().items()}
         | {"documents": len(result.documents), "between": len(between), "mappable": np.count_nonzero(mappable)},
@@ -119,8 +130,8 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
         ],
         "map": {
             "documents": np.searchsorted(listed, mapped),
-            "x": points[0].round(4).tolist(),
-            "y": points[1].round(4).tolist(),
+            "x": points[0].round(4),
+            "y": points[1].round(4),
         },
         "choices": _choices(result, say),
         "silhouette": result.silhouette,

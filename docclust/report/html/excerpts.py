@@ -16,24 +16,25 @@ from docclust.text.scan import mend, scan
 from docclust.text.syllables import Role
 
 MARK = 0x7F  # stands before and after each marked word
-_SEARCHED = 12_000_000  # characters, over all the documents
+_SEARCHED = 18_000_000  # characters, over all the documents
 _FEWEST_SEARCHED, _MOST_SEARCHED = 400, 6000  # at the start of each
 _BATCH = 1_500_000  # characters
 _NOTABLE = 0.3  # of the score of an excerpt's best word
+_TOP_TERMS = 10  # of a cluster, which are always marked
 _MID_SENTENCE = 0.5  # what a passage is worth if it starts inside a sentence
 _STRIDE = 16  # words between such starts
 
 
 def _body(document: Document, title: str, garbled: bool, length: int) -> str:
     """The start of the text, without a first line that only repeats the title."""
-    text = mend(document.text[: 4 * length]) if garbled else document.text
-    text = text[: length + len(title)].lstrip()
+    text, length = mend(document.text[: 4 * length]) if garbled else document.text, length + len(title)
+    text = (text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + " …").lstrip()
     line, _, rest = text.partition("\n")
     return rest if line.strip() == title and rest.strip() else text
 
 
-def _scores(result: Result, block: Block, owners: np.ndarray, centroids: np.ndarray) -> np.ndarray:
-    """What each word adds to its document's cosine with the centroid at the given place, but for a common factor."""
+def _scores(result: Result, block: Block, owners: np.ndarray, centroids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What each word adds to its document's cosine with the centroid at the given place, and if it is a top term."""
     table, first, columns = block.words.table, 0, []
     for lexicon in result.space.vocabulary.lexicons:
         readings = lexicon.readings(table).tocoo()
@@ -43,8 +44,9 @@ def _scores(result: Result, block: Block, owners: np.ndarray, centroids: np.ndar
         first += len(lexicon.keys)
     column = np.stack(columns)[result.space.piles.of(block.documents)[owners], block.tokens]
     centroid = centroids[owners]
-    scores = result.centroids[centroid, column] * result.space.weights[column]
-    return np.where((column >= 0) & (centroid >= 0), scores, 0)
+    weights = np.where((column >= 0) & (centroid >= 0), result.centroids[centroid, column], 0)
+    least = np.array([min((term.weight for term in one.terms[:_TOP_TERMS]), default=1) for one in result.clusters])
+    return weights * result.space.weights[column], weights > np.maximum(least - 1e-6, 0)[centroid]
 
 
 def _windows(
@@ -58,7 +60,9 @@ def _windows(
     firsts = np.flatnonzero(opens | ((np.arange(len(roles)) - block.offsets[owners]) % _STRIDE == 0))
     lasts = np.clip(np.searchsorted(ends, starts[firsts] + length), firsts + 1, block.offsets[owners[firsts] + 1])
     sums = np.append(0, np.cumsum(np.sqrt(scores), dtype=np.float64))
-    worth = ((sums[lasts] - sums[firsts]) * np.where(opens[firsts], 1, _MID_SENTENCE)).round(6)
+    # A passage is better for coming to the point early, and for being the document's opening.
+    worth = sums[lasts] - sums[firsts] + 0.1 * (sums[(firsts + lasts) // 2] - sums[firsts])
+    worth *= np.where(firsts == block.offsets[owners[firsts]], 1.15, np.where(opens[firsts], 1, _MID_SENTENCE))
     best = np.lexsort((-worth, owners[firsts]))[np.searchsorted(firsts, filled)]
     return firsts[best], lasts[best]
 
@@ -72,12 +76,12 @@ def _marked(result: Result, texts: list[str], centroids: np.ndarray, length: int
     syllables = np.append(0, np.cumsum(block.words.table["syllables"][block.tokens], dtype=np.int64))
     syllables += np.append((found.offsets - syllables[block.offsets])[owners], len(found.ids) - syllables[-1])
     starts, ends = found.starts[syllables[:-1]], found.ends[syllables[1:] - 1]
-    scores = _scores(result, block, owners, centroids)
+    scores, is_top = _scores(result, block, owners, centroids)
     firsts, lasts = _windows(block, owners, scores, starts, ends, length)
 
     words, bounds = take_spans(np.arange(len(scores), dtype=np.int32), firsts, lasts)
     best = np.repeat(np.maximum.reduceat(scores[words], bounds[:-1]), lasts - firsts)
-    marked = words[scores[words] > _NOTABLE * best]
+    marked = words[(scores[words] > _NOTABLE * best) | is_top[words]]
     text, places = take_spans(found.data, starts[firsts], ends[lasts - 1])
     text[(text < ord(" ")) | (text == MARK)] = ord(" ")
     shifts = (places[:-1] - starts[firsts])[np.searchsorted(firsts, marked, "right") - 1]
@@ -87,14 +91,11 @@ def _marked(result: Result, texts: list[str], centroids: np.ndarray, length: int
 
     roles, documents = block.words.table["role"], owners[firsts]
     cut_before = (firsts > block.offsets[documents]) & (roles[block.tokens[firsts - 1]] != Role.END)
-    whole = np.array([len(text) < _FEWEST_SEARCHED for text in texts])[documents] & (
-        lasts == block.offsets[documents + 1]
-    )
-    cut_after = ~whole & (roles[block.tokens[lasts - 1]] != Role.END)
+    cut_after = (lasts < block.offsets[documents + 1]) & (roles[block.tokens[lasts - 1]] != Role.END)
     for at, passage, before, after in zip(
         documents.tolist(), passages, cut_before.tolist(), cut_after.tolist(), strict=False
     ):
-        excerpts[at] = "… " * before + passage[: 2 * length].strip() + " …" * after
+        excerpts[at] = "… " * before + passage[: 2 * length].strip() + " …" * (after and not passage.endswith("…"))
     return excerpts
 
 

@@ -9,10 +9,11 @@ from docclust.jit import kernel
 Floats = NDArray[np.float32]
 
 _NEIGHBOURS = 20
-_SAME_CLUSTER = 0.6  # how much more alike two members of one cluster count when neighbours are chosen
-_STEPS, _EARLY_STEPS = 240, 60
-_EXAGGERATION, _LATE_EXAGGERATION = 6.0, 1.3
-_GRAVITY = 0.003  # keeps groups that share no words, such as two languages, from drifting apart
+_SAME_CLUSTER = 0.3  # how much more alike two members of one cluster count when neighbours are chosen
+_STEPS, _EARLY_STEPS, _SPREADING_STEPS = 220, 50, 25
+_EXAGGERATION = 4.0
+_GRAVITY = 0.005  # keeps groups that share no words, such as two languages, from drifting apart
+_ROOM, _TIE = 5.0, 0.08  # for spreading: the map's side for each root of a dot, and how firmly a dot is tied
 
 
 @kernel
@@ -44,9 +45,9 @@ def _forces(
 def _edges(cosines: Floats, groups: np.ndarray) -> tuple[NDArray[np.int32], NDArray[np.int32], Floats]:
     """From each point to its nearest others, the nearer the stronger."""
     count = len(groups)
-    likeness = np.where(groups[:, None] == groups, (cosines + 0.02) * (1 + _SAME_CLUSTER), cosines)
+    likeness = np.where(groups[:, None] == groups, (cosines + 1e-3) * (1 + _SAME_CLUSTER), cosines)
     np.fill_diagonal(likeness, -1)
-    most = min(_NEIGHBOURS, count - 1, max(count // len(np.unique(groups)) * 3 // 2, 3))
+    most = min(_NEIGHBOURS, count - 1)
     tails = np.argpartition(-likeness, most - 1, axis=1)[:, :most]
     strengths = np.take_along_axis(likeness, tails, axis=1) + 1e-4
     strengths /= 2 * strengths.sum(axis=1, keepdims=True)
@@ -66,23 +67,38 @@ def _start(cosines: Floats, groups: np.ndarray, rng: np.random.Generator) -> Flo
     return (np.stack([np.cos(angles), np.sin(angles)]) + rng.normal(0, 0.1, (2, len(places)))).astype(np.float32)
 
 
-def layout(vectors: sparse.csr_matrix, groups: np.ndarray) -> np.ndarray:
+def _stretched(points: Floats) -> Floats:
+    points = points - points.min(axis=1, keepdims=True)
+    return points / np.maximum(points.max(axis=1, keepdims=True), np.float32(1e-9))
+
+
+def _spread(points: Floats, rng: np.random.Generator) -> Floats:
+    """Part the dots that would cover each other: each pushes those around it, and is tied to where it was."""
+    count, no_edges = points.shape[1], np.zeros(0, np.int32)
+    homes = _stretched(points) * np.float32(_ROOM * max(count, 60) ** 0.5)
+    points = homes + rng.normal(0, 0.1, homes.shape).astype(np.float32)
+    for _ in range(_SPREADING_STEPS):
+        push = np.zeros((3, count), np.float32)
+        _forces(points[0], points[1], no_edges, no_edges, np.zeros(0, np.float32), push, push)
+        points += np.clip(push[:2] + _TIE * (homes - points), -1, 1)
+    return _stretched(points)
+
+
+def layout(vectors: sparse.csr_matrix, groups: np.ndarray) -> Floats:
     """Two rows, x and y, from 0 to 1, for unit vectors and the cluster that each is nearest."""
-    count = len(groups)
+    count, rng = len(groups), np.random.default_rng(0)
     if count < 2:
-        return np.full((2, count), 0.5)
+        return np.full((2, count), 0.5, np.float32)
     cosines = (vectors @ vectors.T).toarray()
-    edges, points = _edges(cosines, groups), _start(cosines, groups, np.random.default_rng(0))
+    edges, points = _edges(cosines, groups), _start(cosines, groups, rng)
     speed = np.zeros_like(points)
     for step in range(_STEPS):
         pull, push = np.zeros((2, count), np.float32), np.zeros((3, count), np.float32)
         _forces(points[0], points[1], *edges, pull, push)
-        exaggeration = _EXAGGERATION if step < _EARLY_STEPS else _LATE_EXAGGERATION
         repulsion = push[:2] * np.float32(count / max(push[2].sum() - count, 1e-3))
-        force = pull + repulsion / exaggeration - points * (_GRAVITY / count**0.5 * 10)
+        force = pull + repulsion / (_EXAGGERATION if step < _EARLY_STEPS else 1) - points * (_GRAVITY / count**0.5)
         speed = 0.85 * speed + force
         points += speed
     # The longer way across lies along the page.
-    points = np.linalg.eigh(np.cov(points))[1].T[::-1] @ points
-    points -= points.min(axis=1, keepdims=True)
-    return points / np.maximum(points.max(axis=1, keepdims=True), 1e-9)
+    axes = np.linalg.eigh(np.cov(points))[1].T[::-1]
+    return _spread((axes @ points).astype(np.float32), rng)

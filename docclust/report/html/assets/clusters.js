@@ -22,6 +22,7 @@ function showSizes() {
     $("#chooser").append(new Option(`${cluster.id}. ${cluster.label}`, cluster.id));
   }
   const count = clustersBySize.length;
+  $("#sizes").classList.toggle("long", count > 16);
   const step = (by) => showCluster(clustersBySize[(clustersBySize.indexOf(shownCluster) + by + count) % count]);
   $("#previous").addEventListener("click", () => step(-1));
   $("#next").addEventListener("click", () => step(1));

@@ -30,8 +30,9 @@ function clusterLink(cluster, before = "") {
 function documentItem(at, { inCluster, words = [], note } = {}) {
   const nearest = clusterOf.get(documents.nearest[at]);
   const excerpt = excerptOf(at);
-  // A short text is its own title, and is shown once.
-  const isWhole = excerpt && fold(excerpt).startsWith(fold(titleOf(at)).trimEnd());
+  // A text with no title of its own is named by its first words, which are shown once.
+  const [opening, heading] = [excerpt, titleOf(at)].map((text) => fold(text).trim());
+  const isWhole = opening && (titleOf(at).endsWith("…") ? opening.startsWith(heading) : opening === heading);
   const title = make(documents.link[at] ? "a.title" : "span.title");
   title.append(...(isWhole ? withMarks(excerpt, words) : withHits(titleOf(at), words)));
   title.classList.toggle("whole", Boolean(isWhole));

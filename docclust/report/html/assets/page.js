@@ -4,7 +4,7 @@ function showHeader() {
   const { counts, silhouette } = report;
   const day = new Date(`${report.date}T12:00`).toLocaleDateString(locale === "en" ? "en-GB" : locale, { dateStyle: "long" });
   const languages = Object.entries(report.languages).map(([code, n]) => say("n_in_language", { n, language: say(code) }));
-  $("#byline").textContent = [day, ...languages].join(" · ");
+  $("#byline").textContent = [report.source, day, ...languages].filter(Boolean).join(" · ");
   const clustered = counts.documents - counts.outliers - counts.skipped;
   const share = (name, count) => figure(say(name), number(count), percent(count / counts.documents));
   $("#figures").append(share("clustered", clustered), ...["outliers", "copies", "skipped"].map((kind) => share(kind, counts[kind])));
