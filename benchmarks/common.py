@@ -64,3 +64,21 @@ def peak_megabytes(command: list[Any]) -> float:
     if process.returncode:
         sys.exit(f"failed: {command}")
     return peak / 2**20
+
+
+def peer_command(path: Path, k: int, language: str) -> list[Any]:
+    return [sys.executable, "-m", "benchmarks.peer", path, k, language]
+
+
+def cluster_command(source: Path, k: int | None, *options: Any) -> list[Any]:
+    return [*DOCCLUST, "cluster", source, "--format", "json", *(["-k", k] if k else []), *options]
+
+
+def nearest_in(printed: bytes) -> list[int]:
+    """Each document's cluster in the command's JSON. An outlier counts with its nearest, so hiding it gains nothing."""
+    return [-1 if row["nearest"] is None else row["nearest"] for row in json.loads(printed)["documents"]]
+
+
+def language_of(texts: list[str]) -> str:
+    """For the peer, which has to be told."""
+    return "vi" if sum("ư" in text for text in texts[:200]) > len(texts[:200]) / 10 else "en"

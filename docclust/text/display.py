@@ -1,15 +1,16 @@
 """The segmenter's work, as text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from docclust.parallel import thread_map
 from docclust.records import PART_BYTES
+from docclust.text.arrays import take_spans
 from docclust.text.block import Block
 from docclust.text.languages import Mode
-from docclust.text.spelling import as_written, canonical_words
+from docclust.text.spelling import canonical_words, visible
 from docclust.text.syllables import Role, shorthand
 from docclust.text.tokenizer import Tokenizer
 
@@ -28,20 +29,19 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _by_document(block: Block, spelled: Sequence[str | None]) -> list[list[str]]:
-    words = np.array(spelled, object)[block.tokens].tolist()
-    offsets = block.offsets.tolist()
-    return [words[start:end] for start, end in pairwise(offsets)]
-
-
-def _segmented(block: Block) -> list[str]:
-    text, bounds = block.words.text.tobytes(), block.words.bounds.tolist()
-    forms = (text[start:end].decode() for start, end in pairwise(bounds))
-    spelled = [
-        "_".join(as_written(form).replace("_", " ").split()) if syllables > 1 else as_written(form) or form
-        for form, syllables in zip(forms, block.words.table["syllables"].tolist(), strict=True)
-    ]
-    return [" ".join(words).replace(" \n", "\n").replace("\n ", "\n") for words in _by_document(block, spelled)]
+def _segmented(texts: list[str], tokenizer: Tokenizer) -> list[str]:
+    found, _, _, joined = tokenizer.segment(texts, cased=True)
+    forms = np.frombuffer(visible("\0".join([*found.forms, ""])).encode(), np.uint8)
+    ends = np.flatnonzero(forms == 0) + 1
+    starts = np.r_[0, ends[:-1]]
+    # Each token brings the byte after it for a separator, unless a line or a text ends there.
+    is_newline = (forms[starts[: len(ends)]] == ord("\n"))[found.ids]
+    last = is_newline | np.roll(is_newline, -1)
+    last[found.offsets[found.offsets > 0] - 1] = True
+    text, places = take_spans(forms, starts[found.ids], ends[found.ids] - last)
+    text[places[np.flatnonzero(joined)] - 1] = ord("_")
+    printed = np.maximum(text, (text == 0) * np.uint8(ord(" "))).data
+    return [str(printed[start:end], "utf-8") for start, end in pairwise(places[found.offsets].tolist())]
 
 
 def _terms(block: Block) -> list[list[str]]:
@@ -51,12 +51,13 @@ def _terms(block: Block) -> list[list[str]]:
     for row, word, mode in zip(rows.tolist(), block.words.spell(rows), table["mode"][rows].tolist(), strict=True):
         term = canonical_words(word)
         spelled[row] = term if mode == Mode.ENGLISH else " ".join(shorthand().get(part, part) for part in term.split())
-    return [list(filter(None, words)) for words in _by_document(block, spelled)]
+    words = np.array(spelled, object)[block.tokens].tolist()
+    return [list(filter(None, words[start:end])) for start, end in pairwise(block.offsets.tolist())]
 
 
 def segmented(texts: Iterable[str], tokenizer: Tokenizer) -> Iterator[str]:
     """Each text with spaces between its words and `_` between a word's syllables."""
-    for lines in thread_map(lambda batch: _segmented(tokenizer(batch, cased=True)), batches(texts)):
+    for lines in thread_map(lambda batch: _segmented(batch, tokenizer), batches(texts)):
         yield from lines
 
 

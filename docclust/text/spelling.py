@@ -21,11 +21,13 @@ SYLLABLE = re.compile(
 )
 
 
+def visible(text: str) -> str:
+    """As a reader sees it: composed, with nothing invisible."""
+    return text if text.isascii() else unicodedata.normalize("NFC", _DROP_INVISIBLE.sub("", text))
+
+
 def as_written(text: str) -> str:
-    """As a reader sees it: composed, with single spaces and nothing invisible."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _DROP_INVISIBLE.sub("", text))
-    return " ".join(text.split())
+    return " ".join(visible(text).split())
 
 
 def canonical(syllable: str) -> str:

@@ -50,9 +50,11 @@ SYLLABLE_FIELDS = np.dtype(
         ("upper", "?"),
     ]
 )
-_pack = struct.Struct("<QQfffBB??").pack
+_pack = struct.Struct("<QQfffBB").pack
+_CASES = (b"\0\0", b"\1\0", b"\0\1", b"\1\1")  # the last two fields
 _SENTENCE_ENDS = frozenset("\n.!?…|•。")
 _LINK = re.compile(r"://|@|^www\.")
+_TERM, _NUMBER, _LATIN, _NO_ORIGIN = map(int, (Role.TERM, Role.NUMBER, Origin.LATIN, Origin.NONE))
 _LONGEST_WORD = 40  # anything longer is encoded data or a run of one key
 
 
@@ -90,24 +92,39 @@ def _role(word: str) -> Role:
     return Role.NUMBER if len(word) > _LONGEST_WORD and word.isascii() else Role.TERM
 
 
-@lru_cache(maxsize=1 << 18)
-def _describe(form: str) -> bytes:
+@cache
+def _known_to_vietnamese() -> frozenset[str]:
+    """The words that have a weight in pyvi's model, or an origin of their own."""
+    return frozenset([*(feature.partition("lower():")[2] for feature in pyvi_model().weights), *_plain_origins()])
+
+
+@lru_cache(maxsize=1 << 16)
+def _describe_lower(form: str) -> bytes:
     word = canonical(form)
+    bare = without_accents(word)
     role = _role(word) if form[0].isalnum() or word == form else Role.PAUSE  # ™ is no word, though it spells one
-    origin = _origin(word, without_accents(word)) if role == Role.TERM else Origin.NONE
-    word = shorthand().get(word, word)
-    key, weight = key_of(word), pyvi_model().weights.get
-    return _pack(
-        key,
-        key if word.isascii() else key_of(without_accents(word)),
+    origin = _origin(word, bare) if role == Role.TERM else Origin.NONE
+    if word in shorthand():
+        word = shorthand()[word]
+        bare = without_accents(word)
+    weight = pyvi_model().weights.get
+    weights = (
         weight("word.lower():" + word, 0),
         weight("-1:word.lower():" + word, 0),
         weight("+1:word.lower():" + word, 0),
-        Role.END if form == "…" else role,
-        origin,
-        form.istitle(),
-        form.isupper(),
     )
+    return _pack(key_of(word), key_of(bare), *weights, Role.END if form == "…" else role, origin)
+
+
+@lru_cache(maxsize=1 << 18)
+def _describe(form: str) -> bytes:
+    word, case = form.lower(), _CASES[form.istitle() + 2 * form.isupper()]
+    if word.isascii() and word not in _known_to_vietnamese():  # most new tokens, at a third of the cost
+        if word.isalpha() and len(word) <= _LONGEST_WORD:
+            return _pack(key := key_of(word), key, 0, 0, 0, _TERM, _LATIN) + case
+        if word[0].isdigit() and "@" not in word and ":" not in word:
+            return _pack(key := key_of(word), key, 0, 0, 0, _NUMBER, _NO_ORIGIN) + case
+    return _describe_lower(word) + case
 
 
 def describe(forms: list[str]) -> np.ndarray:

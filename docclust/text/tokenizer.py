@@ -13,8 +13,8 @@ from docclust.jit import kernel
 from docclust.text.arrays import Ids, Keys, Mask, Offsets, find, number, take_spans
 from docclust.text.block import DOCUMENT_FIELDS, WORD_FIELDS, Block, Words
 from docclust.text.english import english_term
-from docclust.text.languages import Language, Mode, read_languages
-from docclust.text.scan import scan
+from docclust.text.languages import Language, Mode, Reading, read_languages
+from docclust.text.scan import Scan, scan
 from docclust.text.segment import Segmenter
 from docclust.text.spelling import KEY_BASE, canonical_words, key_of, without_accents
 from docclust.text.syllables import Origin, Role, describe
@@ -125,14 +125,19 @@ class Tokenizer:
         """From lists of words, or files of them."""
         return cls(str(language), own_list(stop_words), own_list(phrases))
 
-    def __call__(self, texts: Sequence[str], cased: bool = False) -> Block:
-        """With `cased`, capitals help to find names, as in pyvi. Terms never use that: they must not depend on case."""
-        prepared = _prepare(self.stop_words, self.phrases)
+    def segment(self, texts: Sequence[str], cased: bool) -> tuple[Scan, np.ndarray, Reading, Mask]:
+        """The tokens, their descriptions and languages, and which of them continue a word.
+
+        With `cased`, capitals help to find names, as in pyvi. Terms never use that: they must not depend on case.
+        """
         found = scan(texts)
         syllables = describe(found.forms)
         reading = read_languages(found.ids, found.offsets, syllables, _LANGUAGES[self.language])
-        joined = prepared.segmenter.join(found.ids, found.offsets, reading.modes, syllables, cased)
+        segmenter = _prepare(self.stop_words, self.phrases).segmenter
+        return found, syllables, reading, segmenter.join(found.ids, found.offsets, reading.modes, syllables, cased)
 
+    def __call__(self, texts: Sequence[str]) -> Block:
+        found, syllables, reading, joined = self.segment(texts, cased=False)
         documents = np.zeros(len(texts), DOCUMENT_FIELDS)
         documents["language"], documents["sure"], documents["garbled"] = reading.languages, reading.sure, found.garbled
         keys, firsts, offsets = _gather_words(
@@ -149,6 +154,7 @@ class Tokenizer:
         _mark_vietnamese(table)
         _stem(table, np.flatnonzero(english), [found.forms[form] for form in found.ids[starts[english]].tolist()])
         if self.stop_words:
+            prepared = _prepare(self.stop_words, self.phrases)
             _mark(table, "any", prepared.stop_terms, Role.STOP)
             _mark(table, "bare", prepared.bare_stop_terms, Role.STOP)
 
