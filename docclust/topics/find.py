@@ -77,7 +77,7 @@ def find_topics(
     if k is None and not plain:
         state = with_crowds_apart(state, copies, k_range[1] if k_range else rows.shape[0])
     if outliers and not plain:
-        state = with_outliers_apart(state, copies)
+        state = with_outliers_apart(state, rows, copies)
 
     member = state.run.labels >= 0
     held_mass = np.bincount(state.nearest, mass * member)

@@ -5,11 +5,17 @@ from scipy.sparse import csr_matrix
 
 from docclust.clustering.rows import as_csr, nearest_centroids
 from docclust.clustering.spherical import Run
+from docclust.parallel import spans, thread_map
+from docclust.vectors.weights import idf, weigh
 
-_FAR = 0.5  # of the fit that is usual
+_FAR = 0.58  # of the fit that is usual
 _NEAR = 0.7  # of the fit that is usual in the row's own cluster, however loose that is
-_MOST = 0.05  # of all input rows
+_MOST = 0.053  # of all input rows
 _SATURATION = 300  # terms
+_SUSPECTS = 4  # for each row to be set apart
+_NEIGHBOURS = 8
+_MOST_PAIRS = 8_000_000
+_FEWEST_WITNESSES = 2500
 
 
 def fit_of(rows: csr_matrix, cosines: np.ndarray) -> np.ndarray:
@@ -35,11 +41,19 @@ def fit_to_the_rest(rows: csr_matrix, run: Run, similarity: np.ndarray, mass: np
     return fit_of(rows, np.where(cosines > 1e-4, cosines, 0))
 
 
+def _medians(fits: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
+    sizes = np.bincount(labels, minlength=k)
+    return fits[np.lexsort((fits, labels))][np.cumsum(sizes) - sizes + sizes // 2]
+
+
 def _bars(fits: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
     """The fit below which a row has little to do with each cluster. The better half of a cluster is never below it."""
-    sizes = np.bincount(labels, minlength=k)
-    medians = fits[np.lexsort((fits, labels))][np.cumsum(sizes) - sizes + sizes // 2]
+    medians = _medians(fits, labels, k)
     return np.minimum(_FAR * np.sqrt(medians * np.median(fits)), _NEAR * medians)
+
+
+def _levels(fits: np.ndarray, bars: np.ndarray) -> np.ndarray:
+    return np.divide(fits, bars, out=np.ones(len(fits)), where=bars > 0)
 
 
 def find_outliers(
@@ -47,7 +61,7 @@ def find_outliers(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The worst of the rows below their cluster's bar, and thresholds that would pick as few of any other rows."""
     bars = _bars(fits, labels, k)
-    levels = np.divide(fits, bars[labels], out=np.ones(len(labels)), where=bars[labels] > 0)
+    levels = _levels(fits, bars[labels])
     worst = np.flatnonzero((levels < 1) & ~exempt)
     worst = worst[np.argsort(levels[worst], kind="stable")]
     room = int(np.searchsorted(np.cumsum(repeats[worst]), max(_MOST * repeats.sum(), 1), "right"))
@@ -55,6 +69,44 @@ def find_outliers(
     flagged[worst[:room]] = True
     level = max(levels[worst[room]], 0.02) if room < len(worst) else 1
     return flagged, (level * bars).astype(np.float32)
+
+
+def ask_neighbours(
+    counts: csr_matrix,
+    fits: np.ndarray,
+    labels: np.ndarray,
+    flagged: np.ndarray,
+    repeats: np.ndarray,
+    exempt: np.ndarray,
+) -> np.ndarray:
+    """Flag as many rows again, but spare those that are close to some well placed rows, if not to the centroid.
+
+    Such a row belongs to a small corner of its topic. In a large collection a sample would miss its neighbours,
+    so the centroids' verdict stands.
+    """
+    k, count = int(labels.max()) + 1, len(labels)
+    levels = _levels(fits, _bars(fits, labels, k)[labels])
+    suspects = np.flatnonzero((fits < _medians(fits, labels, k)[labels]) & ~exempt)
+    suspects = suspects[np.argsort(levels[suspects], kind="stable")[: _SUSPECTS * flagged.sum()]]
+    witnesses = min(count, _MOST_PAIRS // max(len(suspects), 1))
+    if not len(suspects) or count <= _NEIGHBOURS or witnesses < min(count, _FEWEST_WITNESSES):
+        return flagged
+    rows = weigh(counts, idf(counts))
+    by_term, standing = rows[:witnesses].T.tocsr(), np.minimum(_FAR * levels, 1)
+
+    def support(span: tuple[int, int]) -> np.ndarray:
+        asked = suspects[slice(*span)]
+        cosines = (rows[asked] @ by_term).toarray()
+        cosines[asked < witnesses, asked[asked < witnesses]] = 0
+        closest = np.argpartition(cosines, -_NEIGHBOURS)[:, -_NEIGHBOURS:]
+        return (np.take_along_axis(cosines, closest, 1) * standing[closest]).mean(axis=1)
+
+    backing = np.concatenate(list(thread_map(support, spans(len(suspects), 128))))
+    verdicts = backing * np.sqrt(levels[suspects]) * fit_of(rows, np.ones(count))[suspects] ** 0.6
+    suspects = suspects[np.argsort(verdicts, kind="stable")]
+    confirmed = np.zeros(count, bool)
+    confirmed[suspects[np.cumsum(repeats[suspects]) <= repeats[flagged].sum()]] = True
+    return confirmed
 
 
 def misfits(fits: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

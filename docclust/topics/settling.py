@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from docclust.clustering.rows import block_product, product_blocks
 from docclust.clustering.spherical import Run, hartigan
 from docclust.parallel import thread_map
-from docclust.topics.outliers import find_outliers, fit_of, fit_to_the_rest, misfits
+from docclust.topics.outliers import ask_neighbours, find_outliers, fit_to_the_rest, misfits
 
 _MANY_COPIES = 5
 _CROWD = 0.005  # of all input rows
@@ -57,13 +57,10 @@ def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled
     return state if k == state.k else settle(state.rows, state.mass, labels, k)
 
 
-def with_outliers_apart(state: Settled, repeats: np.ndarray) -> Settled:
-    fits = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass)
-    flagged, thresholds = find_outliers(fits, state.nearest, state.k, repeats, repeats >= _MANY_COPIES)
-    apart = np.zeros(len(flagged), bool)
-    while (flagged != apart).any():
-        apart = flagged
-        state = settle(state.rows, state.mass, np.where(apart, -1, state.nearest), state.k)
-        # The centroids have moved. A row that `place` would now accept comes back.
-        flagged = apart & (fit_of(state.rows, state.similarity) < thresholds[state.nearest])
+def with_outliers_apart(state: Settled, counts: csr_matrix, repeats: np.ndarray) -> Settled:
+    fits, exempt = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass), repeats >= _MANY_COPIES
+    flagged, thresholds = find_outliers(fits, state.nearest, state.k, repeats, exempt)
+    flagged = ask_neighbours(counts, fits, state.nearest, flagged, repeats, exempt)
+    if flagged.any():
+        state = settle(state.rows, state.mass, np.where(flagged, -1, state.nearest), state.k)
     return replace(state, thresholds=thresholds)
