@@ -67,9 +67,14 @@ def times(rows: csr_matrix, columns: np.ndarray) -> np.ndarray:
     return out
 
 
-def nearest_centroids(rows: csr_matrix, centroids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each unit row's nearest unit centroid (int32; the first, on a tie), and its cosine to it (float32)."""
-    table = as_table(centroids.T)
+def nearest_centroids(
+    rows: csr_matrix, centroids: np.ndarray, table: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit row's nearest unit centroid (int32; the first, on a tie), and its cosine to it (float32).
+
+    A caller with many blocks of rows saves time by passing `as_table(centroids.T)`.
+    """
+    table = as_table(centroids.T) if table is None else table
     nearest, cosines = np.empty(rows.shape[0], np.int32), np.empty(rows.shape[0], np.float32)
 
     def fill(span: tuple[int, int]) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from docclust.clustering.rows import as_table
 from docclust.notices import tracked
 from docclust.result import Assignments, Outcome
 from docclust.stages.catalog import Catalog
@@ -35,10 +36,17 @@ class Centres:
     centroids: NDArray[np.float32]
     thresholds: NDArray[np.float32]  # a row with a lower cosine to its nearest centroid is an outlier
 
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return as_table(self.centroids.T)
+
+    def __getstate__(self) -> dict[str, np.ndarray]:
+        return {"centroids": self.centroids, "thresholds": self.thresholds}  # the table need not travel
+
     def place(self, vectors: sparse.csr_matrix) -> Placed:
         if not vectors.shape[0]:
             return Placed(np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.bool_))
-        nearest, similarity, far = place(vectors, self.centroids, self.thresholds)
+        nearest, similarity, far = place(vectors, self.centroids, self.thresholds, self._table)
         return Placed(np.where(similarity > 0, nearest, np.int32(-1)), similarity, far)
 
 

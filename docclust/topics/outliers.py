@@ -25,11 +25,11 @@ def fit_of(rows: csr_matrix, cosines: np.ndarray) -> np.ndarray:
 
 
 def place(
-    vectors: csr_matrix, centroids: np.ndarray, thresholds: np.ndarray
+    vectors: csr_matrix, centroids: np.ndarray, thresholds: np.ndarray, table: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each unit row's nearest cluster, its cosine to it, and whether it is an outlier. Other rows play no part."""
     rows = as_csr(vectors)
-    nearest, similarity = nearest_centroids(rows, centroids)
+    nearest, similarity = nearest_centroids(rows, centroids, table)
     return nearest, similarity, fit_of(rows, similarity) < thresholds[nearest]
 
 
