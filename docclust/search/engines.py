@@ -61,13 +61,19 @@ def _unwrapped(record: Any) -> Any:
     )
 
 
+def _is_one_result(value: Mapping[str, Any]) -> bool:
+    """As in JSON Lines with one line."""
+    has_records = any(isinstance(inner, list) and inner and isinstance(inner[0], dict) for inner in value.values())
+    return not has_records and any(isinstance(inner, str) for inner in value.values())
+
+
 def _from_response(response: Mapping[str, Any], options: ReadOptions, source: str) -> Results:
     records, query = _first(response, _HITS, list), _first(response, _QUERIES, str)
     if records is None:
         if error := _first(response, _ERRORS, str):
             raise InputError(f"{source}: the engine answered with an error, not with results: {error[:200]}")
         if not any(_at(response, path) is not None for path in _WITHOUT_HITS):
-            if any(isinstance(value, str) for value in response.values()):  # JSON Lines with one line
+            if _is_one_result(response):
                 return Results(hits_of([_unwrapped(response)], options, source))
             raise InputError(f"{source}: no list of results was found; give a JSON list, or an engine's whole response")
     records = list(map(_unwrapped, records or []))
@@ -138,11 +144,12 @@ def parse_results(data: bytes, source: str = _SOURCE, options: ReadOptions | Non
     try:
         if len(data) > FILE_BYTES:
             raise too_large(FILE_BYTES)
-        text = decode(data).strip()
-        if not text:
+        text = decode(data)
+        opening = text.lstrip()[:1]
+        if not opening:
             raise Unreadable("it is empty")
-        is_table = source.lower().endswith((".csv", ".tsv")) or text[0] not in "[{<"
-        value = _table(data, options, source) if is_table else _xml(text) if text[0] == "<" else _json(text)
+        is_table = source.lower().endswith((".csv", ".tsv")) or opening not in "[{<"
+        value = _table(data, options, source) if is_table else _xml(text.lstrip()) if opening == "<" else _json(text)
     except READ_ERRORS as error:
         raise InputError(f"cannot read {source}: {reason(error)}") from error
     return _from_value(value, options, source)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from docclust.clustering.rows import cluster_sums, unit_centroids
-from docclust.errors import InputError, UsageError
+from docclust.errors import UsageError
 from docclust.labels import candidate_phrases, distinct_labels
+from docclust.notices import notify
 from docclust.search.engines import results_of
 from docclust.search.linking import largest, link
 from docclust.search.result import Group, Grouping
@@ -62,15 +63,15 @@ def _check(k: int | None, max_groups: int | None, seed: int) -> None:
 def _groups(terms: Terms, k: int | None, max_groups: int | None, excluded_labels: Excluded, seed: int) -> list[Group]:
     vectors = terms.vectors
     worded = np.flatnonzero(np.diff(vectors.indptr))
-    if k and k > len(worded):
-        way_out = f"try -k {len(worded)} or fewer" if len(worded) else "leave it out"
-        raise InputError(f"k={k}, but only {len(worded)} of the results have words besides the query; {way_out}")
-    if not len(worded):
+    if len(worded) < 2:
         return []
+    if k and k > len(worded):  # nobody knows in advance how many hits a search will find
+        notify(f"Only {len(worded)} results have words besides the query, so there are {len(worded)} groups, not {k}.")
+        k = len(worded)
     most = min(max_groups or MOST_GROUPS, MOST_GROUPS, isqrt(4 * len(worded)))  # a longer list is not read
     labels = np.full(vectors.shape[0], -1, np.int32)
     labels[worded] = link(vectors if len(worded) == len(labels) else vectors[worded], k, most, seed)
-    labels = largest(labels, k or most, 1)
+    labels = largest(labels, k or most, 1 if k else 2)
     count = labels.max() + 1
     if not count:
         return []
@@ -78,8 +79,10 @@ def _groups(terms: Terms, k: int | None, max_groups: int | None, excluded_labels
     candidates = candidate_phrases(terms.block, labels, unit_centroids(table, squares), terms.vocabulary)
     if excluded_labels:
         candidates = [[phrase for phrase in own if not excluded_labels(phrase.text)] for own in candidates]
-    named = [number for number, own in enumerate(candidates) if own or k]
+    named = [number for number, own in enumerate(candidates) if own]
     names = distinct_labels([candidates[number] for number in named], most=_PHRASES)
+    if excluded_labels and any(map(excluded_labels, names)):  # only the joining of phrases can have done that
+        names = distinct_labels([candidates[number] for number in named], most=1)
     return [
         Group(name, np.flatnonzero(labels == number).tolist(), round(float(squares[number]) ** 0.5, 4))
         for number, name in zip(named, names, strict=True)

@@ -17,6 +17,7 @@ from docclust.text.arrays import Ids, Offsets
 MOST_COMPARED = 2000  # results that are compared in pairs; any others join the groups that these make
 _COPY = 0.8  # the cosine above which two results are one page
 _PASSES = 5
+_TIE = 0.1  # of an average result's summed cosines, which a member must have with its own group
 
 Square = NDArray[np.float32]
 
@@ -112,10 +113,10 @@ def _cut(pairs: Ids, size: int) -> Ids:
 
 
 @kernel
-def _settle(cosines: Square, labels: Ids, turns: Offsets, bar: float, fewest: int) -> None:
+def _settle(cosines: Square, labels: Ids, turns: Offsets, bar: float, tie: float, fewest: int) -> None:
     """Move each row to the group where its cosines exceed the bar by the most in all, or out (-1) if nowhere.
 
-    A group of `fewest` members loses none.
+    Its cosines there must also add up to `tie`. A group of `fewest` members loses none.
     """
     sizes, sums = np.zeros(len(labels) + 1, np.int64), np.zeros(len(labels) + 1)  # the last place is for -1
     for label in labels:
@@ -130,7 +131,7 @@ def _settle(cosines: Square, labels: Ids, turns: Offsets, bar: float, fewest: in
             for other in range(len(labels)):
                 sums[labels[other]] += cosines[row, other]
             for label in range(len(labels)):
-                if sums[label] - bar * sizes[label] > best:
+                if sums[label] - bar * sizes[label] > best and sums[label] >= tie:
                     new, best = label, sums[label] - bar * sizes[label]
                 sums[label] = 0
             labels[row] = new
@@ -192,9 +193,9 @@ def link(vectors: csr_matrix, k: int | None, most: int, seed: int) -> Ids:
         labels = _exactly(k, tree, merges)
     else:
         labels = _cut(tree.pairs[:merges], len(compared))
-        _settle(cosines, labels, turns, bar, 0)
+        _settle(cosines, labels, turns, bar, 0.0, 0)
         labels = largest(labels, most, 2)
-    _settle(cosines, labels, turns, bar, 2)
+    _settle(cosines, labels, turns, bar, _TIE * bar * len(compared), 2 if k else 0)
     everyone = np.full(size, -1, np.int32)
     everyone[compared] = labels
     if (k or size > len(compared)) and labels.max() >= 0:  # whoever gives k wants a place for all that can have one

@@ -11,8 +11,9 @@ from scipy.sparse import csr_matrix
 from docclust.search.hits import Hit
 from docclust.search.query import term_keys
 from docclust.text.arrays import Keys, find
-from docclust.text.block import Block
+from docclust.text.block import Block, Words
 from docclust.text.english import english_term
+from docclust.text.languages import Mode
 from docclust.text.spelling import canonical_words, key_of, without_accents
 from docclust.text.syllables import Role
 from docclust.text.tokenizer import Tokenizer
@@ -22,7 +23,8 @@ from docclust.vectors.weights import idf, weigh
 
 Excluded = Callable[[str], bool] | None
 
-_PAGE_WORD = 0.3  # the weight of a word such as `homepage`
+_NO_NAME = 0.7  # the weight of an English word that is also written in lower case
+_GENERAL = 0.25  # of a word such as `homepage` or `available`
 _SIGNATURE = re.compile(r"(.+) [-|–—:·»]+ (.{3,60})")
 _HOST = re.compile(r"//(?:www\.)?([^/?#:]+)\.\w")
 
@@ -34,8 +36,8 @@ class Terms(NamedTuple):
 
 
 @cache
-def _page_words() -> Keys:
-    words = [canonical_words(word) for word in shipped("page-words")]
+def _general_words() -> Keys:
+    words = [canonical_words(word) for word in shipped("general")]
     keys = {key_of(word) for word in words} | {english_term(word)[0] for word in words if word.isascii()}
     return np.array(sorted(keys), np.uint64)
 
@@ -47,6 +49,17 @@ def _unsigned(hit: Hit, query: str) -> str:
         if any(len(name) > 2 and name in tail and name not in query for name in host[1].split(".")):
             return parts[1]
     return hit.title
+
+
+def _worth(terms: Keys, words: Words, query: str) -> np.ndarray:
+    """What a hundred snippets are too few to show: that names tell more than other words, and the query nothing."""
+    table, worth = words.table, np.ones(len(terms) + 1, np.float32)  # the last place is for words that are no terms
+    columns = find(terms, table["term"])
+    worth[columns[(table["mode"] == Mode.ENGLISH) & (words.text[words.bounds[:-1]] >= ord("a"))]] = _NO_NAME
+    worth[find(terms, _general_words())] = _GENERAL
+    asked = np.array(list(term_keys(query)), np.uint64)
+    worth[find(terms, asked)] = worth[columns[find(asked, table["bare"]) >= 0]] = 0
+    return worth[:-1]
 
 
 def terms_of(hits: list[Hit], query: str, tokenizer: Tokenizer, excluded_words: Excluded) -> Terms:
@@ -61,11 +74,6 @@ def terms_of(hits: list[Hit], query: str, tokenizer: Tokenizer, excluded_words: 
     # Words that only one hit has link nothing, but they show how little of it the shared words are.
     vocabulary = fit_vocabulary(block, fewest=1, spelled=False)
     counts = vocabulary.count(block)
-    weights = idf(counts)
-    weights[find(_page_words(), vocabulary.keys) >= 0] *= _PAGE_WORD
-    asked = np.array(list(term_keys(query)), np.uint64)
-    columns = find(vocabulary.keys, np.concatenate([asked, words["term"][find(asked, words["bare"]) >= 0]]))
-    weights[columns[columns >= 0]] = 0
-    vectors = weigh(counts, weights)
+    vectors = weigh(counts, idf(counts) * _worth(vocabulary.keys, block.words, query))
     vectors.eliminate_zeros()
     return Terms(block, vocabulary, vectors)
