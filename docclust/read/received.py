@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docclust.errors import InputError
-from docclust.read.cells import Broken, as_text
+from docclust.read.cells import Broken, as_name, as_text
 from docclust.read.columns import SAMPLE_ROWS, Unclear, choose_columns
 from docclust.read.folders import wanted
 from docclust.read.limits import READ_ERRORS, Unreadable, reason, unpacked_limit
@@ -74,7 +74,7 @@ def outline(stored: Mapping[str, Path], options: ReadOptions) -> Outline | None:
     examples: dict[str, str] = {}
     for row in rows:
         for name, cell in row.items():
-            examples[name] = examples.get(name) or as_text(cell).strip()[:_EXAMPLE_LENGTH]
+            examples[name] = examples.get(name) or (as_text(cell).strip() or as_name(cell))[:_EXAMPLE_LENGTH]
     chosen: tuple[str, ...] = ()
     with suppress(Unclear):
         chosen = choose_columns(rows, options, file.name).text

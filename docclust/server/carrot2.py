@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from docclust.errors import InputError
-from docclust.search import Hit, group, plain_text
-from docclust.server.filters import Filter
+from docclust.search import Grouping, Hit, group, plain_text
+from docclust.search.grouping import MOST_GROUPS
+from docclust.server.filters import label_filter, word_filter
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import checked, json_body, parse, reply
-from docclust.server.parameters import ALGORITHMS, Dictionaries, KMeans, Strings
+from docclust.server.parameters import ALGORITHMS, KMeans, Parameters, Strings
 
 LANGUAGES = ["English", "Vietnamese"]
 TEMPLATES = {
@@ -73,6 +76,17 @@ def _hit(position: int, document: dict[str, Any]) -> Hit:
     return Hit(str(position), texts.pop("title", ""), "\n".join(texts.values()))
 
 
+def _group(hits: list[Hit], parameters: Parameters) -> Grouping:
+    dictionaries = parameters.dictionaries
+    words = word_filter(dictionaries.wordFilters if dictionaries else None)
+    labels = label_filter(dictionaries.labelFilters if dictionaries else None)
+    grouped = partial(group, hits, parameters.queryHint, excluded_words=words, excluded_labels=labels)
+    if (k := parameters.wanted_groups()) and k <= min(MOST_GROUPS, len(hits) // 2):
+        with suppress(InputError):  # too few hits have words, which Carrot2 too answers with fewer groups
+            return grouped(k=k)
+    return grouped(max_groups=parameters.most_groups())
+
+
 def _clusters(body: bytes, template: dict[str, str], limits: Limits) -> tuple[list[dict[str, Any]], float]:
     """With the seconds that clustering took."""
     request = checked(ClusterRequest, parse(body))
@@ -82,15 +96,8 @@ def _clusters(body: bytes, template: dict[str, str], limits: Limits) -> tuple[li
     parameters = checked(ALGORITHMS[algorithm], request.parameters or {}, ["parameters"])
     limits.check_documents(len(request.documents or ()))
     hits = [_hit(position, document) for position, document in enumerate(request.documents or ())]
-    dictionaries = parameters.dictionaries or Dictionaries.model_validate({})
     started = time.perf_counter()
-    grouping = group(
-        hits,
-        parameters.queryHint,
-        excluded_words=Filter(dictionaries.wordFilters) if dictionaries.wordFilters else None,
-        excluded_labels=Filter(dictionaries.labelFilters) if dictionaries.labelFilters else None,
-        **parameters.counts(),
-    )
+    grouping = _group(hits, parameters)
     clusters = [found for found in grouping.clusters() if len(found["documents"]) >= parameters.smallest_group()]
     if isinstance(parameters, KMeans):
         clusters = [found | {"score": None} for found in clusters]

@@ -3,13 +3,13 @@
 import time
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from typing import NamedTuple
 
 import regex
 
-from docclust.errors import InputError
+from docclust.errors import UsageError
 from docclust.server.parameters import Dictionary
 
 SECONDS = 1.0  # for compiling and matching all of a request's word filters, and as much for its label filters
@@ -65,9 +65,10 @@ def _unrolled(pattern: str) -> int:
 
 
 class Filter:
-    """Whether a text is excluded. Carrot2 capitalises its labels and we do not, so an entry matches either way."""
+    """Whether a text is excluded. `forms` gives the spellings of it that regular expressions are tried on."""
 
-    def __init__(self, dictionaries: Sequence[Dictionary]) -> None:
+    def __init__(self, dictionaries: Sequence[Dictionary], forms: Callable[[str], set[str]]) -> None:
+        self._forms = forms
         self._left, self._room = SECONDS, _MOST_UNROLLED
         self._exact = {_normal(entry).lower() for dictionary in dictionaries for entry in dictionary.exact or ()}
         self._globs: dict[str, list[list[_Step]]] = defaultdict(list)  # by a word that the text must have
@@ -94,7 +95,7 @@ class Filter:
             return True
         if any(self._remaining() and _fits(steps, words) for word in words for steps in self._globs.get(word, ())):
             return True
-        forms = {text, text.lower(), " ".join(word[0].upper() + word[1:] for word in text.split())}
+        forms = self._forms(text)
         try:
             return any(
                 pattern.search(form, timeout=self._remaining(), concurrent=True)
@@ -107,7 +108,7 @@ class Filter:
     def _entries(self, lists: Iterable[list[str] | None]) -> Iterable[str]:
         for entry in dict.fromkeys(entry for entries in lists for entry in entries or ()):
             if len(entry) > _LONGEST:
-                raise InputError(f"a filter is over the limit of {_LONGEST:,} characters; split it into several")
+                raise UsageError(f"a filter is over the limit of {_LONGEST:,} characters; split it into several")
             self._remaining()
             yield _normal(entry)
 
@@ -115,13 +116,13 @@ class Filter:
         pattern = _QUOTED.sub(lambda found: found[0] if found[1] is None else regex.escape(found[1]), entry)
         self._room -= _unrolled(pattern)
         if self._room < 0:
-            raise InputError(f"the regular expressions repeat too much, at {entry[:80]!r}; simplify them")
+            raise UsageError(f"the regular expressions repeat too much, at {entry[:80]!r}; simplify them")
         try:
             if _OTHER_GROUP.search(pattern):
                 raise regex.error("this kind of group or flag is not supported")
             return regex.compile(pattern, cache_pattern=False)
         except (regex.error, RecursionError, ValueError, OverflowError) as error:
-            raise InputError(f"cannot use the regular expression {entry[:80]!r}: {error}") from error
+            raise UsageError(f"cannot use the regular expression {entry[:80]!r}: {error}") from error
 
     def _start(self) -> None:
         self._deadline = time.thread_time() + self._left
@@ -133,5 +134,18 @@ class Filter:
         return left
 
 
-def _too_slow() -> InputError:
-    return InputError(f"the filters took over {SECONDS:g} s; use fewer or simpler regular expressions")
+def word_filter(dictionaries: Sequence[Dictionary] | None) -> Filter | None:
+    return Filter(dictionaries, lambda word: {word.lower()}) if dictionaries else None
+
+
+def label_filter(dictionaries: Sequence[Dictionary] | None) -> Filter | None:
+    """Carrot2 capitalises its labels and we do not, so an entry that was written for either will match."""
+
+    def forms(label: str) -> set[str]:
+        return {label, " ".join(word[0].upper() + word[1:] for word in label.split())}
+
+    return Filter(dictionaries, forms) if dictionaries else None
+
+
+def _too_slow() -> UsageError:
+    return UsageError(f"the filters took over {SECONDS:g} s; use fewer or simpler regular expressions")

@@ -70,7 +70,7 @@ class Guard:
             return None
         site, origin = headers.get("sec-fetch-site"), headers.get("origin", "").partition("://")[2]
         is_own = "origin" not in headers or origin.lower() == host.lower() or host_name(origin) in self._names
-        if site not in (None, "same-origin", "none") or not (site or is_own):
+        if site != "same-origin" and not (is_own and site in (None, "none")):
             return "requests from other websites are refused"
         return None
 

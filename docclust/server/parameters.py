@@ -36,9 +36,11 @@ class Parameters(Keys):
     queryHint: str | None = None
     dictionaries: Dictionaries | None = None
 
-    def counts(self) -> dict[str, Any]:
-        """As arguments of `group`."""
+    def most_groups(self) -> int:
         raise NotImplementedError
+
+    def wanted_groups(self) -> int | None:
+        return None
 
     def smallest_group(self) -> int:
         return 1
@@ -112,8 +114,8 @@ _KMeans = _keys(
 class Lingo(_Lingo):  # type: ignore[misc, valid-type]
     desiredClusterCount: int | None = Field(None, ge=2, le=100)
 
-    def counts(self) -> dict[str, Any]:
-        return {"max_groups": self.desiredClusterCount or 30}
+    def most_groups(self) -> int:
+        return self.desiredClusterCount or 30
 
     def smallest_group(self) -> int:
         assigner = self.preprocessing and self.preprocessing.documentAssigner
@@ -123,15 +125,18 @@ class Lingo(_Lingo):  # type: ignore[misc, valid-type]
 class STC(_STC):  # type: ignore[misc, valid-type]
     maxClusters: int | None = Field(None, ge=1, lt=2**31)
 
-    def counts(self) -> dict[str, Any]:
-        return {"max_groups": self.maxClusters or 15}
+    def most_groups(self) -> int:
+        return self.maxClusters or 15
 
 
 class KMeans(_KMeans):  # type: ignore[misc, valid-type]
     clusterCount: int | None = Field(None, ge=2, lt=2**31)
 
-    def counts(self) -> dict[str, Any]:
-        return {"k": self.clusterCount} if self.clusterCount else {"max_groups": 25}
+    def most_groups(self) -> int:
+        return self.clusterCount or 25
+
+    def wanted_groups(self) -> int | None:
+        return self.clusterCount
 
 
 ALGORITHMS: dict[str, type[Parameters]] = {"Bisecting K-Means": KMeans, "Lingo": Lingo, "STC": STC}

@@ -45,6 +45,7 @@ class Progress(BaseModel):
     stage: str
     done: int
     total: int | None
+    compiling: bool = Field(description="True on a machine's first run, which takes longer.")
 
 
 class Topic(BaseModel):

@@ -3,7 +3,9 @@
 A parser that crashes, hangs or fills the memory takes only this process with it.
 """
 
+import gc
 import json
+import logging
 import os
 import sys
 import threading
@@ -14,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from docclust.errors import DocclustError
-from docclust.notices import collecting, progress, watching
+from docclust.notices import collecting, log, progress, watching
 from docclust.read import ReadOptions
 from docclust.read.received import outline, plan_received
 
@@ -77,11 +79,35 @@ def _teller() -> Callable[..., None]:
     return tell
 
 
+class _Watcher(logging.Handler):
+    """Passes on progress, and the log's news that kernels are being compiled."""
+
+    def __init__(self, tell: Callable[..., None]) -> None:
+        super().__init__()
+        self._tell = tell
+        self._latest = {"stage": "Reading", "done": 0, "total": None, "compiling": False}
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        self._update(stage=stage, done=done, total=total)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.module == "jit":
+            self._update(compiling=True)
+
+    def _update(self, **changes: Any) -> None:
+        self._latest = self._latest | changes
+        self._tell(progress=self._latest)
+
+
 def main() -> None:
     tell, task = _teller(), json.loads(sys.stdin.buffer.read())
     stored = {name: Path(path) for name, path in task.pop("stored").items()}
+    watcher = _Watcher(tell)
+    log.setLevel(logging.INFO)
+    log.addHandler(watcher)
+    gc.set_threshold(100_000, 50, 100)  # as the command does
     try:
-        with watching(lambda stage, done, total: tell(progress={"stage": stage, "done": done, "total": total})):
+        with watching(watcher):
             tell(result=(_cluster if "choices" in task else _describe_table)(stored, **task))
     except DocclustError as error:
         tell(error=str(error))

@@ -2,7 +2,8 @@
 
 import { say, sayMessage } from "./words.js";
 
-const TINTS = ["#3b74d9", "#e8833a", "#2ba07a", "#d1495b", "#8d67cf", "#c9a227", "#2aa3c4", "#d769a9", "#7a9a2e", "#9c6b4f"];
+// The report's colours, so that its first ten topics look the same here.
+const TINTS = ["#3b6fd4", "#e8833a", "#2a9d78", "#d6455d", "#8a63d2", "#1fa6c4", "#c9a11c", "#d862ae", "#6c9e2f", "#a56a45"];
 
 export const $ = (id) => document.getElementById(id);
 

@@ -180,7 +180,7 @@ async function follow(upload, job) {
   for (let polls = 0; (upload.job = job).state === "queued" || job.state === "running"; polls++) {
     const { progress } = job;
     const stage = job.state === "queued" && polls ? "queued" : "starting";
-    report(upload, () => (progress ? [sayStage(progress.stage), progress.done / progress.total] : [say(stage)]));
+    report(upload, () => (progress ? [sayStage(progress.stage), progress.done / progress.total, progress.compiling ? say("compiling") : ""] : [say(stage)]));
     await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     if (upload !== current) return;
     job = await ask(`jobs/${job.id}`);

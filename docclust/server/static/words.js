@@ -69,6 +69,7 @@ const WORDS = {
   uploaded: ["{done} of {total}", "{done} trên {total}"],
   looking: ["Opening the files", "Đang mở tệp"],
   queued: ["Waiting for another upload to finish", "Đang chờ lượt chạy khác kết thúc"],
+  compiling: ["The first run on this computer takes longer.", "Lần chạy đầu tiên trên máy này sẽ lâu hơn."],
   starting: ["Starting", "Đang khởi động"],
 
   no_readable: ["None of these files is of a type that can be read.", "Không tệp nào thuộc loại đọc được."],

@@ -1,0 +1,47 @@
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_it_serves_loopback_and_leaves_nothing_behind(corpus, tmp_path):
+    command = [sys.executable, "-m", "docclust", "serve", "--port", "0", "--in", corpus, "--max-documents", "2"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            address = next(found[0] for line in server.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+            with httpx.Client(base_url=address, trust_env=False) as client:
+                assert client.get("/api/search?q=football").json()["results"]
+                assert client.post("/api/group", json=["a"] * 3).status_code == 413
+                client.put(client.post("/api/jobs").headers["location"] + "/files/a.txt", content=b"a")
+                assert list(tmp_path.glob("*/*"))
+        finally:
+            server.send_signal(signal.SIGINT)
+        assert server.stderr.read().strip() == ""
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_port_in_use(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run("serve", "--port", taken.getsockname()[1])
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "--port" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        (["--in", "a", "--searxng", "b"], 2, "not both"),
+        (["--searxng", "nonsense"], 2, "SearXNG address"),
+        (["--allow-host", "*"], 2, "one whole name"),
+        (["--in", "no-such-folder"], 1, "does not exist"),
+    ],
+)
+def test_a_wrong_call(run, arguments, code, cause):
+    done = run("serve", "--port", 0, *arguments)
+    assert (done.returncode, done.stderr.count("\n")) == (code, 1) and cause in done.stderr

@@ -1,0 +1,96 @@
+import json
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
+
+import pytest
+
+from docclust.search import searxng
+from docclust.server.searching import Finder
+
+
+def members(response):
+    assert response.status_code == 200, response.text
+    return sorted(cluster["documents"] for cluster in response.json()["clusters"])
+
+
+def test_a_list_an_object_and_an_engines_response(client, java):
+    brave = {"query": {"original": "java"}, "web": {"results": [{"title": title, "description": ""} for title in java]}}
+    for address, body in [("?query=java", java), ("", {"query": "java", "results": java}), ("", brave)]:
+        response = client.post(f"/api/group{address}", json=body)
+        assert members(response) == [[0, 1], [2, 3]]
+        assert response.json()["query"] == "java"
+        assert [hit["title"] for hit in response.json()["results"]] == java
+
+
+def test_an_option_in_the_address_overrides_the_body(client, set_a):
+    assert len(members(client.post("/api/group", json={"results": set_a, "k": 3}))) == 3
+    assert len(members(client.post("/api/group?k=2", json={"results": set_a, "k": 3}))) == 2
+
+
+def test_no_hits_and_one_hit(client):
+    assert client.post("/api/group", json=[]).json()["results"] == []
+    one = client.post("/api/group", json=["giá vàng"]).json()
+    assert (one["clusters"], one["unassigned"]) == ([], [0])
+    none = client.get("/api/search?q=zzzqqq").json()
+    assert (none["clusters"], none["results"]) == ([], [])
+
+
+def test_a_string_is_never_opened_as_a_path(client, tmp_path):
+    path = tmp_path / "private.json"
+    path.write_text('["secret plans", "secret plans"]')
+    for body in (str(path), [str(path)], {"results": str(path)}, {"results": [], "stop_words": str(path)}):
+        assert "secret plans" not in client.post("/api/group", json=body).text
+    assert client.post("/api/group", json=str(path)).status_code == 400
+
+
+@pytest.mark.parametrize("query", ["", "q=%20", "q=a&top=0", "q=a&top=5000", "q=a&in=corpus", "q=a&language=de"])
+def test_a_wrong_search(client, query):
+    response = client.get(f"/api/search?{query}")
+    assert (response.status_code, response.json()["type"]) == (400, "BAD_REQUEST")
+
+
+def test_local_hits_name_no_path_of_the_server(client, corpus):
+    response = client.get("/api/search", params={"q": "ngan hang", "top": 5})
+    assert len(response.json()["results"]) == 5
+    assert "ngân hàng" in response.text and str(corpus) not in response.text
+
+
+def test_nothing_to_search(serve):
+    client = serve()
+    assert client.get("/api/info").json()["search"] is None
+    assert "--in SOURCE" in client.get("/api/search?q=a").json()["message"]
+
+
+def test_searxng(serve, java):
+    class Engine(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if "q=java" in self.path else 403)
+            self.end_headers()
+            hits = [{"title": title, "content": "", "url": f"https://example.com/{title}"} for title in java]
+            self.wfile.write(json.dumps({"results": hits}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Engine) as engine:
+        Thread(target=engine.serve_forever, args=(0.01,), daemon=True).start()
+        client = serve(Finder(partial(searxng, f"http://me:hunter2@127.0.0.1:{engine.server_port}")))
+        assert members(client.get("/api/search?q=java")) == [[0, 1], [2, 3]]
+        refused = client.get("/api/search?q=other")
+        engine.shutdown()
+    assert refused.status_code == 502 and "search.formats" in refused.text and "hunter2" not in refused.text
+
+
+def test_every_route_is_described_and_documented(client, corpus):
+    manual = (corpus.parent / "docs" / "server.md").read_text(encoding="utf-8")
+    paths = client.get("/openapi.json").json()["paths"]
+    assert {"/service/cluster", "/api/group", "/health"} <= paths.keys()
+    assert [path for path in paths if path not in manual] == []
+    assert client.get("/docs").status_code == 404
+
+
+def test_a_fault_is_logged_and_not_shown(serve):
+    def broken(query, top):
+        raise RuntimeError("/home/someone/secret")
+
+    response = serve(Finder(broken, 1)).get("/api/search?q=a")
+    assert (response.status_code, response.json()["type"]) == (500, "UNHANDLED_ERROR")
+    assert "secret" not in response.text
