@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from docclust.clustering.kmeans import KMeans
     from docclust.clustering.kmedoids import KMedoids
     from docclust.clustering.spherical_kmeans import SphericalKMeans
+    from docclust.model import Model, load
     from docclust.result import Result
+    from docclust.search.grouping import group
+    from docclust.search.hits import Hit
+    from docclust.search.result import Grouping
     from docclust.text.api import tokenize
     from docclust.vectors.vectorizer import TextVectorizer
 
@@ -21,12 +25,17 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `docclust --help` imports no numerical library.
 _HOMES = {
     "FuzzyCMeans": "clustering.fuzzy_cmeans",
+    "Grouping": "search.result",
+    "Hit": "search.hits",
     "KMeans": "clustering.kmeans",
     "KMedoids": "clustering.kmedoids",
+    "Model": "model",
     "Result": "result",
     "SphericalKMeans": "clustering.spherical_kmeans",
     "TextVectorizer": "vectors.vectorizer",
     "cluster": "api",
+    "group": "search.grouping",
+    "load": "model",
     "tokenize": "text.api",
 }
 
@@ -34,14 +43,19 @@ __all__ = [
     "DocclustError",
     "Document",
     "FuzzyCMeans",
+    "Grouping",
+    "Hit",
     "InputError",
     "KMeans",
     "KMedoids",
+    "Model",
     "Result",
     "SphericalKMeans",
     "TextVectorizer",
     "UsageError",
     "cluster",
+    "group",
+    "load",
     "tokenize",
 ]
 

@@ -84,6 +84,3 @@ class LocalStore:
     def close(self) -> None:
         self._items = []
         self._spool.close()
-
-
-MemoryStore = LocalStore

@@ -8,11 +8,16 @@ from typing import Annotated
 import typer
 
 from docclust import __version__
+from docclust.cli.assign import assign
 from docclust.cli.cluster import cluster
 from docclust.cli.console import complain
+from docclust.cli.group import group
 from docclust.cli.image import image
 from docclust.cli.points import points
+from docclust.cli.search import search
+from docclust.cli.serve import serve
 from docclust.cli.tokenize import tokenize
+from docclust.cli.update import update
 from docclust.errors import DocclustError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -29,7 +34,7 @@ def _docclust(
         raise typer.Exit
 
 
-for command in (cluster, points, image, tokenize):
+for command in (cluster, assign, update, group, search, serve, points, image, tokenize):
     app.command()(command)
 
 

@@ -30,7 +30,9 @@ from docclust.cli.options import (
 )
 from docclust.cli.output import Output, output_options
 from docclust.cli.reading import Sources, reading_options
-from docclust.notices import collecting
+from docclust.errors import UsageError
+from docclust.files import check_writable
+from docclust.notices import collecting, log
 from docclust.parallel import using_jobs
 
 if TYPE_CHECKING:
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
 Topics = Annotated[
     Path | None, Option("--topics", metavar="FILE", help="Clusters to start from, one a line: `name: word, word`.")
 ]
+Save = Annotated[Path | None, Option("--save", metavar="MODEL", help="Keep a model, for `assign` and `update`.")]
 Depth = Annotated[int, Option("--depth", metavar="N", min=1, max=2, help="2 also splits each cluster.")]
 Plain = Annotated[bool, Option("--plain", help="Textbook TF-IDF and spherical k-means, and nothing more.")]
 
@@ -49,9 +52,11 @@ def cluster(
     k: K = None,
     *,
     output: Output,
+    save: Save = None,
     k_range: KRange = None,
     top_terms: TopTerms = 10,
-    depth: Depth = 1,
+    depth: Save = Annotated[Path | None, Option("--save", metavar="MODEL", help="Keep a model, for `assign` and `update`.")]
+Depth = 1,
     topics: Topics = None,
     stop_words: StopWords = None,
     phrases: Phrases = None,
@@ -74,7 +79,12 @@ def cluster(
         from docclust.read import plan
 
         with plan(sources or [], reading) as planned:
-            output.check(chain(map(Path, planned.paths), filter(None, (topics, stop_words, phrases))))
+            lists = [path for path in (topics, stop_words, phrases) if path]
+            output.check(chain(map(Path, planned.paths), lists), planned)
+            if save:
+                if save.resolve() in map(Path.resolve, output.files):
+                    raise UsageError(f"{save} is both the model and a report; give each its own file")
+                check_writable(save, chain(map(Path, planned.paths), lists))
             result = api.cluster(
                 planned,
                 k,
@@ -93,4 +103,7 @@ def cluster(
                 memory=memory,
                 scheduler=scheduler,
             )
+            if save:
+                result.save(save)
+                log.info(f"Saved the model in {save}")
             output.write(replace(result, notices=notices))

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from docclust.cli import options
 from docclust.cli.console import reporting, write_data
-from docclust.cli.points import Fuzzifier
 from docclust.errors import UsageError
 from docclust.files import check_writable
 
@@ -27,7 +26,7 @@ def image(
         float, Option("--spatial", metavar="W", help="How much position counts, for compact regions; try 0.5 to 2.")
     ] = 0.0,
     method: options.MethodChoice = options.Method.kmeans,
-    fuzzifier: Fuzzifier = None,
+    fuzzifier: options.Fuzzifier = None,
     output_format: options.OutputFormat = options.Format.table,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,

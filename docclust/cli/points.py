@@ -12,10 +12,6 @@ from docclust.cli.console import reporting, write_data
 from docclust.cli.reading import Sheet
 from docclust.files import check_writable, replacing
 
-Fuzzifier = Annotated[
-    float | None, Option("--fuzzifier", metavar="M", help="How soft --method fuzzy is; above 1. Default: 2.")
-]
-
 
 class MetricName(StrEnum):
     euclidean = "euclidean"
@@ -49,7 +45,7 @@ def points(
         MetricName, Option("--metric", case_sensitive=False, help="How distance is measured.")
     ] = MetricName.euclidean,
     p: Annotated[float | None, Option("-p", metavar="P", help="The Minkowski exponent, 1 or more.")] = None,
-    fuzzifier: Fuzzifier = None,
+    fuzzifier: options.Fuzzifier = None,
     standardize: Annotated[bool, Option("--standardize", help="Give each column mean 0 and variance 1.")] = False,
     no_outliers: options.NoOutliers = False,
     columns: Annotated[
