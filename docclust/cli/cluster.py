@@ -55,8 +55,7 @@ def cluster(
     save: Save = None,
     k_range: KRange = None,
     top_terms: TopTerms = 10,
-    depth: Save = Annotated[Path | None, Option("--save", metavar="MODEL", help="Keep a model, for `assign` and `update`.")]
-Depth = 1,
+    depth: Depth = 1,
     topics: Topics = None,
     stop_words: StopWords = None,
     phrases: Phrases = None,
