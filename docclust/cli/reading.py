@@ -18,7 +18,7 @@ class Extractor(StrEnum):
 Sources = Annotated[
     list[str] | None,
     Argument(
-        metavar="SOURCE...",
+        metavar="SOURCE",
         show_default=False,
         help="Folders; text, Markdown, HTML, PDF or DOCX files; tables (CSV, Excel, ODS, JSON, JSON Lines, Parquet); "
         "zip or WARC archives; URLs, feeds or sitemaps; or - for standard input.",
