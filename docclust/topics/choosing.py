@@ -17,10 +17,10 @@ _FEWEST_SAMPLE_ROWS = 1500
 _PAIRS = 4
 _STEP = 1.2
 _ALWAYS_TRIED = 24
-_PATIENCE = 2
+_PATIENCE = 3
 _CLEARLY_WORSE = 0.92
 _PRICE = 0.25
-_ROOM = 3
+_CROWDING = 1.5
 _PULL = 1.0  # towards shares that follow the size of each pile and the count that it would choose alone
 
 
@@ -69,7 +69,7 @@ class _Judge:
         # Agreement depends on luck in the starts, so the neighbouring counts have a say in it.
         steadied = np.sqrt(agreement * np.convolve(np.pad(agreement, 1, "edge"), [0.25, 0.5, 0.25], "valid"))
         # Small collections are full of twos and threes that every start finds, but that are no topics.
-        price = counts**_PRICE * (1 + counts**2 / (_ROOM * len(self.sample)))
+        price = counts**_PRICE * (1 + _CROWDING * counts**2 / (counts**2 + 2 * len(self.sample)))
         return dict(zip(counts.tolist(), (lift * steadied / price).tolist(), strict=True))
 
 

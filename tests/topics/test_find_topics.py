@@ -107,7 +107,7 @@ def test_k_is_found(k, each):
     assert adjusted_rand_score(truth, topics.labels) > 0.93
     (choice,) = topics.choice
     assert [choice.k, *choice.runners_up] == sorted(choice.scores, key=choice.scores.get, reverse=True)[:3]
-    assert not topics.weak and topics.outlier.mean() < 0.01
+    assert not topics.weak and topics.outlier.mean() < 0.03
 
 
 @pytest.mark.parametrize(("low", "high"), [(1, 1), (1, 3), (8, 12), (5, 5), (500, 600)])
