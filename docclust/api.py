@@ -84,6 +84,6 @@ def cluster(
     )
     with using_jobs(jobs), collecting() as notices:
         planned = plan_of(sources, reading)
-        with open_store(planned, memory, scheduler) as store:
+        with open_store(memory, scheduler) as store:
             result = pipeline.run(planned, settings, store)
     return replace(result, notices=notices, seconds=time.perf_counter() - started)

@@ -83,7 +83,7 @@ class Model:
         started = time.perf_counter()
         with using_jobs(jobs), collecting() as notices:
             plan = plan_of(sources, reading)
-            with open_store(plan, memory, scheduler) as store:
+            with open_store(memory, scheduler) as store:
                 result = assigning.assign(self._state, plan, store, outliers)
         return replace(result, notices=notices, seconds=time.perf_counter() - started)
 
@@ -108,7 +108,7 @@ class Model:
         started = time.perf_counter()
         with using_jobs(jobs), collecting() as notices:
             plan = plan_of(sources, reading)
-            with open_store(plan, memory, scheduler) as store:
+            with open_store(memory, scheduler) as store:
                 self._state, result, changes = updating.update(self._state, plan, store, new_clusters)
         return Update(replace(result, notices=notices, seconds=time.perf_counter() - started), changes)
 

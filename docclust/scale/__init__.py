@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from docclust.errors import UsageError
-from docclust.read import Plan
 from docclust.store import LocalStore, Store
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *([kmgt])i?b?", re.IGNORECASE)
@@ -21,7 +20,7 @@ def parse_memory(memory: int | str | None) -> int | None:
 
 
 @contextmanager
-def open_store(plan: Plan, memory: int | str | None = None, scheduler: str | None = None) -> Iterator[Store]:
+def open_store(memory: int | str | None = None, scheduler: str | None = None) -> Iterator[Store]:
     limit = parse_memory(memory)
     if scheduler is None:
         with closing(LocalStore(limit)) as store:
@@ -33,4 +32,4 @@ def open_store(plan: Plan, memory: int | str | None = None, scheduler: str | Non
     except ImportError as error:
         raise UsageError("a scheduler needs Dask; install docclust with its `dask` extra") from error
     with connect(scheduler, limit) as client:
-        yield DaskStore(client, plan.paths)
+        yield DaskStore(client)

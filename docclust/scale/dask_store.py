@@ -6,10 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from distributed import Client, Future, KilledWorker
 
@@ -17,41 +16,47 @@ from docclust import __version__
 from docclust.errors import InputError
 from docclust.parallel import using_jobs
 from docclust.read.parts import Spooled
+from docclust.read.storage import File
 from docclust.read.workers import Offloaded
+from docclust.records import Part
 
 A = TypeVar("A")
 R = TypeVar("R")
 
 _AHEAD = 8  # tasks for each worker thread, so that finished results do not pile up
 _PATIENCE = 30  # seconds without any worker
-_PROBES = 64  # input files that each worker must see
 
 
 def _other_version(theirs: str, ours: str) -> InputError:
     return InputError(f"a Dask worker has docclust {theirs}, but this is {ours}; install the same version on all")
 
 
-@lru_cache(maxsize=4)
-def _check_worker(version: str, files: tuple[tuple[str, int], ...]) -> None:
-    if version != __version__:
-        raise _other_version(__version__, version)
-    for name, size in files:
-        if not Path(name).is_file() or Path(name).stat().st_size < size:
-            raise InputError(f"a Dask worker cannot see {name}; every worker needs the sources at the same path")
+class _Unread(NamedTuple):
+    part: bytes
+    files: set[str]  # that it reads and this machine sees. Unchecked, one that a worker missed would be a lost row.
 
-
-def _step(stage: Any, held: bytes | tuple[Any, Any], argument: bytes) -> Any:
-    """`held` is a pickled part, or what the last stage returned."""
-    function, needs = stage
-    _check_worker(*needs)  # in every task, since a worker may join at any time
-    with using_jobs(1):
-        return function(pickle.loads(held) if isinstance(held, bytes) else held[0], pickle.loads(argument))
+    def opened(self) -> Part:
+        if missing := [name for name in self.files if not Path(name).exists()]:
+            raise InputError(f"a Dask worker cannot see {min(missing)}; all need the sources at the same path")
+        return pickle.loads(self.part)
 
 
 def _portable(part: Any) -> bytes:
     """Workers are processes already, and cannot see this machine's temporary folder."""
     part = part.part if isinstance(part, Offloaded) else part
-    return part.path.read_bytes() if isinstance(part, Spooled) else pickle.dumps(part)
+    part = pickle.loads(part.path.read_bytes()) if isinstance(part, Spooled) else part
+    read = [*getattr(part, "items", ()), getattr(part, "file", None)]
+    files = {file.location for file in read if isinstance(file, File)}
+    return pickle.dumps(_Unread(pickle.dumps(part), {name for name in files if Path(name).exists()}))
+
+
+def _step(stage: Any, held: bytes | tuple[Any, Any], argument: bytes) -> Any:
+    """`held` is a part still to be read, or what the last stage returned."""
+    function, version = stage
+    if version != __version__:  # checked in every task too, since a worker may join at any time
+        raise _other_version(__version__, version)
+    with using_jobs(1):
+        return function(pickle.loads(held).opened() if isinstance(held, bytes) else held[0], pickle.loads(argument))
 
 
 @contextmanager
@@ -65,11 +70,9 @@ def _explained() -> Iterator[None]:
 
 
 class DaskStore:
-    def __init__(self, client: Client, paths: Sequence[str]) -> None:
+    def __init__(self, client: Client) -> None:
         self._client = client
         self._items: list[bytes | Future] = []
-        probes = [path for path in paths[:: len(paths) // _PROBES + 1] if Path(path).is_file()]
-        self._needs = __version__, tuple((path, Path(path).stat().st_size) for path in probes)
         with _explained():
             self._await_workers()
             self._check_versions()
@@ -100,7 +103,7 @@ class DaskStore:
 
     def _steps(self, function: Callable[[Any, A], Any], arguments: Sequence[A]) -> Iterator[Future]:
         # Pickled, or Dask would search every argument for tasks; submitted, since scattered data is lost for good.
-        stage = self._client.submit(pickle.loads, pickle.dumps((function, self._needs)), pure=False)
+        stage = self._client.submit(pickle.loads, pickle.dumps((function, __version__)), pure=False)
         for item, argument in zip(self._items, arguments, strict=True):
             yield self._client.submit(_step, stage, item, pickle.dumps(argument), pure=False)
 
