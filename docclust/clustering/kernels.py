@@ -25,18 +25,29 @@ def _row_times_table(
     indices: np.ndarray, data: np.ndarray, table: np.ndarray, out: np.ndarray, start: int, stop: int
 ) -> None:
     width = table.shape[1]
-    for at in range(0, width - LANES, 2 * LANES):
-        left = right = filled(0)
+    if width <= 2 * LANES:
+        first, last = filled(0), filled(0)  # the same line twice, if there is only one
         for p in range(np.uint64(start), np.uint64(stop)):
-            cell = indices[p] * width + at
-            left, right = left + load(table, cell) * data[p], right + load(table, cell + LANES) * data[p]
-        store(out, at, left)
-        store(out, at + LANES, right)
-    if width % (2 * LANES):
-        last = filled(0)
-        for p in range(np.uint64(start), np.uint64(stop)):
-            last = last + load(table, indices[p] * width + width - LANES) * data[p]
+            cell = indices[p] * width
+            first, last = first + load(table, cell) * data[p], last + load(table, cell + width - LANES) * data[p]
+        store(out, 0, first)
         store(out, width - LANES, last)
+        return
+    # A wide table is larger than the cache, and is read quickest along its rows, four at a time.
+    for at in range(0, width, LANES):
+        store(out, at, filled(0))
+    fours = stop - (stop - start) % 4
+    for q in range(start, fours, 4):
+        a, b, c, d = indices[q] * width, indices[q + 1] * width, indices[q + 2] * width, indices[q + 3] * width
+        w, x, y, z = data[q], data[q + 1], data[q + 2], data[q + 3]
+        for at in range(0, width, LANES):
+            four = (load(table, a + at) * w + load(table, b + at) * x) + (
+                load(table, c + at) * y + load(table, d + at) * z
+            )
+            store(out, at, load(out, at) + four)
+    for q in range(fours, stop):
+        for at in range(0, width, LANES):
+            store(out, at, load(out, at) + load(table, indices[q] * width + at) * data[q])
 
 
 @kernel
@@ -71,6 +82,14 @@ def add_up(
         squares[cluster] = square
 
 
+@inlined
+def _worth(square: float, dot: float, weight: float, eager: bool) -> float:
+    """A row's worth to a cluster: its cosine or, if `eager`, the change in the sum's length for each unit of weight."""
+    if eager:
+        return (np.sqrt(max(square + 2 * weight * dot + weight * weight, 0.0)) - np.sqrt(square)) / weight
+    return dot / (np.sqrt(square) + 1e-15)
+
+
 @kernel
 def sweep(
     indptr: np.ndarray,
@@ -83,12 +102,15 @@ def sweep(
     table: np.ndarray,
     squares: np.ndarray,
     slack: np.ndarray,
+    rivals: np.ndarray,
     eager: bool,
+    hasty: bool,
 ) -> int:
     """Move each visited unit row to a better cluster, if it has one, and count the moves.
 
     If `eager`, a row goes where it most raises the summed lengths of the cluster sums; if not, to its nearest centroid.
-    `slack` receives how far each visited row is from moving. No cluster loses its last row.
+    `rivals` receives each row's next best cluster, and `slack` how far it is from moving. If `hasty`, a row that its
+    last rival cannot tempt looks no further. No cluster loses its last row.
     """
     k, width = len(squares), table.shape[1]
     dots, gains, lengths = np.empty(width, np.float32), np.empty(width, np.float32), np.ones(width, np.float32)
@@ -101,6 +123,15 @@ def sweep(
         if sizes[old] == 1:
             slack[row] = 1
             continue
+        if hasty:
+            rival, home, away = rivals[row], np.float32(0), np.float32(0)
+            for p in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
+                home += data[p] * table[np.uint32(indices[p]), np.uint32(old)]
+                away += data[p] * table[np.uint32(indices[p]), np.uint32(rival)]
+            stay, go = _worth(squares[old], home, -weight, eager), _worth(squares[rival], away, weight, eager)
+            if stay >= go:
+                slack[row] = (stay - go) / (abs(stay) + abs(go) + 1e-30)
+                continue
         _row_times_table(indices, data, table, dots, indptr[row], indptr[row + 1])
         barred[old] = -9
         top = filled(-2)
@@ -115,18 +146,17 @@ def sweep(
             store(gains, at, gain)
             top = larger(top, gain)
         barred[old], best, own = 0, largest(top), dots[old]
-        without = max(squares[old] - 2 * weight * own + weight * weight, 0.0)
-        loss = np.float64(own / lengths[old])
-        if eager:  # in exact arithmetic never above the cosine, and the guarantee of a nearest centroid rests on that
-            loss = min(loss, (np.sqrt(squares[old]) - np.sqrt(without)) / weight)
-        slack[row] = abs(loss - best) / (abs(loss) + abs(best) + 1e-30)
+        # In exact arithmetic a loss is never above the cosine, and the guarantee of a nearest centroid rests on that.
+        loss = min(_worth(squares[old], own, -weight, eager), own / lengths[old])
+        new = 0
+        while new < k - 1 and gains[new] < best:
+            new += 1
+        slack[row], rivals[row] = abs(loss - best) / (abs(loss) + abs(best) + 1e-30), new
         if best > loss + _LEAST_GAIN:
-            new = 0
-            while gains[new] < best:
-                new += 1
-            squares[old] = without
+            rivals[row] = old
+            squares[old] = max(squares[old] - 2 * weight * own + weight * weight, 0.0)
             squares[new] = max(squares[new] + 2 * weight * dots[new] + weight * weight, 0.0)
-            lengths[old], lengths[new] = np.sqrt(without) + 1e-15, np.sqrt(squares[new]) + 1e-15
+            lengths[old], lengths[new] = np.sqrt(squares[old]) + 1e-15, np.sqrt(squares[new]) + 1e-15
             sizes[old] -= 1
             sizes[new] += 1
             labels[row] = new

@@ -16,8 +16,11 @@ from docclust.clustering.starts import fill_empty, plus_plus
 
 MAX_PASSES = 300
 _CALM = 0.1  # once a pass moves fewer rows than this share, the next moves are among the rows that nearly moved
-_WATCHED = 0.12
-_WATCHED_PASSES = 30
+_WATCHED = 0.25
+_WATCHED_PASSES = 10
+_DEPTH = 3
+_WIDE = 32  # with more clusters than this, looking at two is much quicker than looking at all
+_WORTH_NARROWING = 200
 
 
 class Run(NamedTuple):
@@ -56,12 +59,12 @@ def hartigan(
     mass = np.ones(len(labels)) if mass is None else mass
     movable = np.flatnonzero(labels >= 0) if movable is None else movable
     sizes = np.bincount(labels[labels >= 0], minlength=k)
-    slack = np.ones(len(labels), np.float32)
+    slack, rivals = np.ones(len(labels), np.float32), np.zeros(len(labels), np.int32)
     table, squares = cluster_sums(rows, labels, k, mass)
 
     def visit(turns: np.ndarray) -> int:
-        arrays = rows.indptr, rows.indices, rows.data
-        return kernels.sweep(*arrays, mass, turns, labels, sizes, table, squares, slack, eager)
+        arrays, hasty = (rows.indptr, rows.indices, rows.data), turns is not movable and k > _WIDE
+        return kernels.sweep(*arrays, mass, turns, labels, sizes, table, squares, slack, rivals, eager, hasty)
 
     passes, fresh = 0, True
     while passes < max_passes:
@@ -80,13 +83,19 @@ def hartigan(
     return Run(labels, table, squares, passes)
 
 
-def _visit_waverers(visit: Callable[[np.ndarray], int], movable: np.ndarray, slack: np.ndarray, few: float) -> None:
-    margins = slack[movable]
-    rank = int(_WATCHED * len(movable))
-    watched = movable[margins <= np.partition(margins, rank)[rank]]
+def _visit_waverers(
+    visit: Callable[[np.ndarray], int], among: np.ndarray, slack: np.ndarray, few: float, depth: int = _DEPTH
+) -> None:
+    """Bring to rest the rows that were nearest to moving, each time starting with the nearest of those."""
+    margins = slack[among]
+    rank = int(_WATCHED * len(among))
+    watched = among[margins <= np.partition(margins, rank)[rank]]
     for _ in range(_WATCHED_PASSES):
-        if visit(watched) <= few:
+        moves = visit(watched)
+        if moves <= few:
             break
+        if depth > 1 and moves < _CALM * len(watched) and len(watched) > _WORTH_NARROWING:
+            _visit_waverers(visit, watched, slack, few, depth - 1)
 
 
 def start_from_centroids(rows: csr_matrix, centroids: np.ndarray) -> np.ndarray:
