@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -83,20 +83,23 @@ def complain(message: str) -> None:
     _tell(f"docclust: {one_line(message)}")
 
 
+def _sent(step: Callable[..., object], *piece: bytes) -> bool:
+    """False once the reader has left, as `head` does, which is no fault."""
+    try:
+        step(*piece)
+    except OSError as error:
+        _abandon(sys.stdout)
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+            return False
+        raise InputError(f"cannot write to standard output: {error.strerror}") from error
+    return True
+
+
 def write_data(data: bytes | Iterable[bytes]) -> None:
-    """Print bytes as they are, whatever the console's encoding. A reader that leaves early, as `head` does, is fine."""
-    for piece in [data] if isinstance(data, bytes) else data:
-        if not sys.stdout:
-            return
-        try:
-            sys.stdout.flush()
-            sys.stdout.buffer.write(piece)
-            sys.stdout.buffer.flush()
-        except OSError as error:
-            _abandon(sys.stdout)
-            if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
-                return
-            raise InputError(f"cannot write to standard output: {error.strerror}") from error
+    """Print bytes as they are, whatever the console's encoding."""
+    pieces = [data] if isinstance(data, bytes) else data
+    if sys.stdout and _sent(sys.stdout.flush) and all(_sent(sys.stdout.buffer.write, piece) for piece in pieces):
+        _sent(sys.stdout.buffer.flush)
 
 
 def shows_unicode() -> bool:

@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from docclust.errors import InputError
-from docclust.notices import notify
+from docclust.notices import notify, tracked
 from docclust.report import summary
 from docclust.report.rows import Rows, as_text
 from docclust.result import Result
@@ -60,15 +60,16 @@ class _Writer:
         else:
             sheet.write_number(row, column, cell)
 
-    def sheet(self, name: str, header: Sequence[str], parts: Iterable[list[list[Any]]]) -> None:
+    def sheet(self, name: str, header: Sequence[str], parts: Iterable[Sequence[Sequence[Any]]]) -> None:
+        """Each part is a list of columns."""
         sheet, rest = self.workbook.add_worksheet(name), iter(parts)
         first = next(rest)
         for column, heading in enumerate(header):
-            longest = max((len(as_text(cells[column])) for cells in first[:200]), default=0)
+            longest = max((len(as_text(cell)) for cell in first[column][:200]), default=0)
             sheet.set_column(column, column, min(max(len(heading) + 4, longest + 2), 60))
             self._text(sheet, 0, column, heading, self.heading)
         row = 0
-        for row, cells in enumerate(chain(first, chain.from_iterable(rest)), 1):
+        for row, cells in enumerate(chain.from_iterable(zip(*part, strict=True) for part in chain([first], rest)), 1):
             for column, cell in enumerate(cells):
                 self._cell(sheet, row, column, cell)
         sheet.freeze_panes(1, 0)
@@ -103,8 +104,8 @@ def write_workbook(result: Result, path: Path) -> None:
         workbook = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         workbook.set_properties({"author": "docclust"})
         writer = _Writer(workbook)
-        writer.sheet("Clusters", header, [[[cluster[name] for name in header] for cluster in clusters]])
-        writer.sheet("Documents", table.header, table)
+        writer.sheet("Clusters", header, [[[cluster[name] for cluster in clusters] for name in header]])
+        writer.sheet("Documents", table.header, tracked("Writing the workbook", table, len(result.plan.parts)))
         try:
             workbook.close()
         except FileCreateError as error:

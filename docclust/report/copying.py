@@ -53,7 +53,7 @@ def _is_earlier_copy(folder: Path, files: dict[str, Path]) -> bool:
     """Whether a run made this folder and it holds nothing but some of these very files."""
     if folder.is_symlink() or not (folder / FOLDER_MARK).is_file():
         return False
-    held = (entry for entry in folder.iterdir() if entry.name != FOLDER_MARK)
+    held = (entry for entry in folder.iterdir() if not entry.name.startswith("."))
     return all(entry.name in files and filecmp.cmp(entry, files[entry.name], shallow=False) for entry in held)
 
 

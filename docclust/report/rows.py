@@ -1,10 +1,9 @@
 """The table that CSV files and workbooks hold: the user's own rows, and what became of each."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from json import dumps
 from typing import Any
-
-import numpy as np
 
 from docclust.errors import InputError
 from docclust.read import load
@@ -44,12 +43,12 @@ def _unclaimed(names: Iterable[str], own: Iterable[str]) -> list[str]:
 
 
 class Rows:
-    """Iterating gives the rows a part at a time. The sources are read twice, since any row may bring a new column."""
+    """Iterating gives each part's columns. The sources are read twice, since any row may bring a new column."""
 
     def __init__(self, result: Result) -> None:
         self._result = result
-        self._clusters = {cluster.id: cluster for cluster in result.clusters}
-        self._split = any(cluster.subclusters for cluster in result.clusters)
+        self._labels: dict[tuple[int, int | None], str] = {(one.id, None): one.label for one in result.clusters}
+        self._labels |= {(one.id, child.id): child.label for one in result.clusters for child in one.subclusters}
         own: dict[str, Any] = {}
         others: set[str] = set()
         for part in result.plan.parts:
@@ -65,25 +64,25 @@ class Rows:
         if not own or len(result.plan.paths) > 1:
             others.add("id")
         self._own, self._leading = list(own), [name for name in ("id", "title", "url", "text") if name in others]
-        trailing = ["subcluster", "subcluster_label"] * self._split + list(_ADDED)
-        self.header = [*_unclaimed(self._leading, own), *own, *_unclaimed(trailing, own)]
+        self._trailing = ["subcluster", "subcluster_label"] * (len(self._labels) > result.k) + list(_ADDED)
+        self.header = [*_unclaimed(self._leading, own), *own, *_unclaimed(self._trailing, own)]
 
-    def _cells(self, found: Assignment, source: Document | None) -> list[Any]:
-        fields: Mapping[str, Any] = (source and source.fields) or {}
-        known = {"id": found.id, "title": found.title, "url": found.url, "text": source and not fields and source.text}
-        cells = [known[name] or None for name in self._leading] + [fields.get(name) for name in self._own]
-        cluster = None if found.cluster is None else self._clusters[found.cluster]
-        if self._split:
-            children = cluster.subclusters if cluster else []
-            cells += [found.subcluster, next((one.label for one in children if one.id == found.subcluster), None)]
-        return [*cells, found.cluster, cluster and cluster.label, found.similarity, found.status, found.reason]
+    def _columns(self, rows: range, sources: list[Document | None]) -> list[Sequence[Any]]:
+        found = dict(zip(Assignment._fields, zip(*self._result.documents.at(rows), strict=True), strict=True))
+        if len(sources) != len(rows) or any(
+            one and one.id != id_ for one, id_ in zip(sources, found["id"], strict=True)
+        ):
+            raise InputError(CHANGED)
+        cells = [(source and source.fields) or {} for source in sources]
+        found["text"] = tuple(None if own or not one else one.text for one, own in zip(sources, cells, strict=True))
+        found["label"] = tuple(self._labels.get((cluster, None)) for cluster in found["cluster"])
+        places = zip(found["cluster"], found["subcluster"], strict=True)
+        found["subcluster_label"] = tuple(None if place[1] is None else self._labels[place] for place in places)
+        own_columns = ([own.get(name) for own in cells] for name in self._own)
+        return [*map(found.__getitem__, self._leading), *own_columns, *map(found.__getitem__, self._trailing)]
 
-    def __iter__(self) -> Iterator[list[list[Any]]]:
-        documents = self._result.documents
-        offsets = documents.catalog.offsets
-        for part, start, end in zip(self._result.plan.parts, offsets, offsets[1:], strict=False):
-            sources, found = _rows_of(part), list(documents.at(np.arange(start, end).tolist()))
-            pairs = list(zip(found, sources, strict=False))
-            if len(sources) != len(found) or any(source and source.id != one.id for one, source in pairs):
-                raise InputError(CHANGED)
-            yield [self._cells(*pair) for pair in pairs]
+    def __iter__(self) -> Iterator[list[Sequence[Any]]]:
+        offsets = self._result.documents.catalog.offsets.tolist()
+        for part, (start, end) in zip(self._result.plan.parts, pairwise(offsets), strict=True):
+            if end > start:
+                yield self._columns(range(start, end), _rows_of(part))

@@ -3,6 +3,8 @@ import io
 import json
 import re
 import string
+import subprocess
+import sys
 import zipfile
 from datetime import date, datetime
 from html import unescape
@@ -33,8 +35,10 @@ def csv_rows(result, tmp_path):
 
 def sheets(result, tmp_path):
     result.write(tmp_path / "out.xlsx")
-    with CalamineWorkbook.from_path(tmp_path / "out.xlsx", load_merged_cells=False) as workbook:
-        return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+    with CalamineWorkbook.from_path(tmp_path / "out.xlsx") as workbook:
+        return {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in workbook.sheet_names
+        }
 
 
 def with_cells(texts, cells):
@@ -226,6 +230,14 @@ def test_a_source_that_changed_leaves_the_old_output_whole(tmp_path, set_a, suff
         result.write(output)
     assert output.read_text() == "old"
     assert not list(tmp_path.glob(".docclust*"))
+
+
+def test_a_file_piped_in_is_an_input_too(tmp_path):
+    (tmp_path / "in.csv").write_text("text\ninterest rates\n")
+    with (tmp_path / "in.csv").open() as piped:
+        command = [sys.executable, "-m", "docclust", "cluster", "-", "-o", tmp_path / "in.csv"]
+        assert b"also an input" in subprocess.run(command, stdin=piped, capture_output=True).stderr
+    assert (tmp_path / "in.csv").read_text() == "text\ninterest rates\n"
 
 
 def test_the_library_too_never_replaces_an_input(tmp_path, set_a):

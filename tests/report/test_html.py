@@ -66,6 +66,8 @@ def test_search_ignores_accents_and_case(opened, untidy):
     for query in ["bong da", "BÓNG ĐÁ", unicodedata.normalize("NFD", "đá bóng"), "cau th"]:
         page.fill("#search", query)
         assert sorted(texts(page, "#hits .id")) == ["d3", "d4", "d5"]
+    page.fill("#search", "ca thu")
+    assert texts(page, "#hits .id") == []
     page.fill("#search", "(.*")
     assert texts(page, "#found") == ["0 documents match “(.*”"]
     page.fill("#search", "ghi ban")
@@ -173,11 +175,11 @@ def test_the_command_in_the_report_repeats_the_run(run, corpus_path, tmp_path, m
 
 
 def test_an_excerpt_is_the_passage_on_the_topic_mended_and_marked(set_a):
-    long = "Tin mới\n" + "Và thì là mà của những. " * 40 + "Nay NGÂN HÀNG hạ lãi suất. " + "Và thì là mà của. " * 40
+    long = "Tin mới\n" + "Và thì là mà của những. " * 40 + "Nay NGÂN HÀNG và lãi suất. " + "Và thì là mà của. " * 40
     garbled = "cầu thủ bóng đá sút".encode().decode("latin-1")
     result = docclust.cluster([*set_a, long, garbled, "ngan hang tang lai suat"], 2, outliers=False)
     found = [excerpt.replace("\x7f", "*") for excerpt in excerpts(result, np.arange(6, 9), 100)]
-    assert "*NGÂN HÀNG*" in found[0] and "*lãi suất*" in found[0]
+    assert found[0].startswith("Nay *NGÂN HÀNG* và *lãi suất*. Và thì")
     assert found[1].startswith("*cầu thủ* *bóng đá*")
     assert found[2].startswith("*ngan hang*")
 
@@ -194,7 +196,7 @@ def test_an_excerpt_of_any_text_has_paired_marks_and_spoils_no_other(untidy, pie
 
 
 def test_on_the_map_a_documents_neighbour_is_of_its_cluster(corpus):
-    points = layout(corpus.vectors, corpus.documents.nearest).T
+    points = layout(corpus.vectors, corpus.centroids, corpus.documents.nearest).T
     distances = np.linalg.norm(points[:, None] - points, axis=2) + 9 * np.eye(len(points))
     assert (corpus.documents.nearest[distances.argmin(axis=1)] == corpus.documents.nearest).mean() > 0.9
     assert distances.min() > 0.01

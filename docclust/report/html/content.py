@@ -95,7 +95,7 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
 
     with rereading():
         vectors = result.vectors_at(mapped)
-    points = layout(vectors, result.documents.nearest[mapped])
+    points = layout(vectors, result.centroids, result.documents.nearest[mapped])
     documents["excerpt"] = shown = [""] * len(listed)
     for at, excerpt in zip(np.searchsorted(listed, quoted).tolist(), excerpts(result, quoted, length), strict=True):
         shown[at] = excerpt

@@ -9,7 +9,7 @@ from docclust.jit import kernel
 Floats = NDArray[np.float32]
 
 _NEIGHBOURS = 20
-_SAME_CLUSTER = 0.3  # how much more alike two members of one cluster count when neighbours are chosen
+_SAME_TOPICS = 0.3  # what leaning to the same clusters adds, as a share of a usual nearest neighbour's cosine
 _STEPS, _EARLY_STEPS, _SPREADING_STEPS = 220, 50, 25
 _EXAGGERATION = 4.0
 _GRAVITY = 0.005  # keeps groups that share no words, such as two languages, from drifting apart
@@ -42,24 +42,30 @@ def _forces(
         pull[1, tail] -= near * down
 
 
-def _edges(cosines: Floats, groups: np.ndarray) -> tuple[NDArray[np.int32], NDArray[np.int32], Floats]:
+def _likeness(vectors: sparse.csr_matrix, centroids: Floats) -> Floats:
+    """Two short texts on one topic may share no word, so their cosines to the centroids are compared too."""
+    cosines, leanings = (vectors @ vectors.T).toarray(), (vectors @ centroids.T) ** 2
+    leanings /= np.maximum(np.linalg.norm(leanings, axis=1, keepdims=True), 1e-12)
+    np.fill_diagonal(cosines, 0)
+    return cosines + _SAME_TOPICS * max(np.median(cosines.max(axis=1)), 0.01) * (leanings @ leanings.T)
+
+
+def _edges(likeness: Floats) -> tuple[NDArray[np.int32], NDArray[np.int32], Floats]:
     """From each point to its nearest others, the nearer the stronger."""
-    count = len(groups)
-    likeness = np.where(groups[:, None] == groups, (cosines + 1e-3) * (1 + _SAME_CLUSTER), cosines)
-    np.fill_diagonal(likeness, -1)
+    count = len(likeness)
     most = min(_NEIGHBOURS, count - 1)
-    tails = np.argpartition(-likeness, most - 1, axis=1)[:, :most]
+    tails = np.argpartition(2 * np.eye(count, dtype=np.float32) - likeness, most - 1, axis=1)[:, :most]
     strengths = np.take_along_axis(likeness, tails, axis=1) + 1e-4
     strengths /= 2 * strengths.sum(axis=1, keepdims=True)
     heads = np.repeat(np.arange(count, dtype=np.int32), most)
     return heads, tails.ravel().astype(np.int32), strengths.ravel().astype(np.float32)
 
 
-def _start(cosines: Floats, groups: np.ndarray, rng: np.random.Generator) -> Floats:
+def _start(likeness: Floats, groups: np.ndarray, rng: np.random.Generator) -> Floats:
     """Clusters stand round a ring, each beside the most like it, so that none has to cross another."""
     _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     means = sparse.csr_matrix((1 / sizes[places], (places, np.arange(len(places)))), dtype=np.float32)
-    alike, order = means @ (means @ cosines).T, [0]
+    alike, order = means @ (means @ likeness).T, [0]
     while len(order) < len(sizes):
         alike[:, order[-1]] = -1
         order.append(int(alike[order[-1]].argmax()))
@@ -84,13 +90,13 @@ def _spread(points: Floats, rng: np.random.Generator) -> Floats:
     return _stretched(points)
 
 
-def layout(vectors: sparse.csr_matrix, groups: np.ndarray) -> Floats:
+def layout(vectors: sparse.csr_matrix, centroids: Floats, groups: np.ndarray) -> Floats:
     """Two rows, x and y, from 0 to 1, for unit vectors and the cluster that each is nearest."""
     count, rng = len(groups), np.random.default_rng(0)
     if count < 2:
         return np.full((2, count), 0.5, np.float32)
-    cosines = (vectors @ vectors.T).toarray()
-    edges, points = _edges(cosines, groups), _start(cosines, groups, rng)
+    likeness = _likeness(vectors, centroids)
+    edges, points = _edges(likeness), _start(likeness, groups, rng)
     speed = np.zeros_like(points)
     for step in range(_STEPS):
         pull, push = np.zeros((2, count), np.float32), np.zeros((3, count), np.float32)

@@ -33,11 +33,15 @@ function showSizes() {
 function showContents(cluster, child, wanted) {
   const { terms } = child ?? cluster;
   $("#terms").replaceChildren(
-    ...terms.map(([term, weight]) => make("li", make("span", term), bar(weight / terms[0][1]), make("small", number(weight, 2)))),
+    ...terms.map(([term, weight]) =>
+      make("li", make("span", term), bar(weight / terms[0][1]), make("small", number(weight, 2))),
+    ),
   );
   const belongs = (at) => homeOf(at) === cluster && !isCopy(at) && (!child || documents.subcluster[at] === child.id);
   const isCentre = (at) => Number(at === cluster.representative);
-  const members = everyDocument.filter(belongs).sort((one, other) => isCentre(other) - isCentre(one) || mostTypicalFirst(one, other));
+  const members = everyDocument
+    .filter(belongs)
+    .sort((one, other) => isCentre(other) - isCentre(one) || mostTypicalFirst(one, other));
   showList($("#members"), members, (at) => documentItem(at, { inCluster: true }), 8, wanted);
   if (!members.length) $("#members").append(make("p.lead", say("none")));
 
@@ -46,7 +50,13 @@ function showContents(cluster, child, wanted) {
       showContents(cluster, own === child ? undefined : own);
       $("#subclusters").children[place].firstChild.focus({ preventScroll: true });
     };
-    const row = sizeRow(own, make("small", `${cluster.id}.${own.id}`), cluster.subclusters[0].size, cluster.size, choose);
+    const row = sizeRow(
+      own,
+      make("small", `${cluster.id}.${own.id}`),
+      cluster.subclusters[0].size,
+      cluster.size,
+      choose,
+    );
     row.setAttribute("aria-pressed", own === child);
     return make("li", row);
   });
@@ -62,7 +72,11 @@ function showCluster(cluster, reveal = false, wanted = -1) {
   const facts = [
     `${say("n_documents", { n: cluster.size })} (${percent(cluster.size / report.counts.documents)})`,
     cluster.distinct !== cluster.size && say("n_distinct", { n: cluster.distinct }),
-    cluster.language && cluster.language.split("+").map((code) => say(code)).join(" + "),
+    cluster.language &&
+      cluster.language
+        .split("+")
+        .map((code) => say(code))
+        .join(" + "),
     cluster.size > 0 && `${say("cohesion").toLowerCase()} ${number(cluster.cohesion, 2)}`,
   ];
   $("#cluster-facts").textContent = facts.filter(Boolean).join(" · ");

@@ -12,15 +12,17 @@ const titleOf = (at) => documents.title[at] || documents.id[at];
 const excerptOf = (at) => documents.excerpt[documents.original[at]];
 const mostTypicalFirst = (one, other) => documents.similarity[other] - documents.similarity[one];
 
-/** Text with the words that start as one of the searched words do underlined. */
+/** Text with the searched words underlined. */
 function withHits(text, words) {
   if (!words.length) return [text];
-  const isHit = (piece) => words.some((word) => fold(piece).startsWith(word));
+  const isHit = (piece) => words.some((word) => `${fold(piece)} `.startsWith(word));
   return text.split(/([\p{L}\p{N}\p{M}]+)/u).map((piece) => (isHit(piece) ? make("u", piece) : piece));
 }
 
 function withMarks(excerpt, words) {
-  return excerpt.split(MARK).flatMap((piece, place) => (place % 2 ? make("mark", withHits(piece, words)) : withHits(piece, words)));
+  return excerpt
+    .split(MARK)
+    .flatMap((piece, place) => (place % 2 ? make("mark", withHits(piece, words)) : withHits(piece, words)));
 }
 
 function clusterLink(cluster, before = "") {
@@ -36,7 +38,8 @@ function documentItem(at, { inCluster, words = [], note } = {}) {
   const title = make(documents.link[at] ? "a.title" : "span.title");
   title.append(...(isWhole ? withMarks(excerpt, words) : withHits(titleOf(at), words)));
   title.classList.toggle("whole", Boolean(isWhole));
-  if (documents.link[at]) Object.assign(title, { href: documents.link[at], target: "_blank", rel: "noopener noreferrer" });
+  if (documents.link[at])
+    Object.assign(title, { href: documents.link[at], target: "_blank", rel: "noopener noreferrer" });
   const reason = documents.problem[at] ?? report.reasons[documents.outcome[at]];
   const child = inCluster && nearest.subclusters.find(({ id }) => id === documents.subcluster[at]);
   const facts = [
@@ -47,7 +50,8 @@ function documentItem(at, { inCluster, words = [], note } = {}) {
     isCopy(at) && make("span.tag", say("copy_of", { title: documents.id[documents.original[at]] })),
     nearest && !inCluster && clusterLink(nearest, homeOf(at) ? "" : `${say("nearest")} `),
     child && make("span", `${nearest.id}.${child.id} ${child.label}`),
-    documents.title[at] && make("span.id", withHits(documents.id[at], words)),
+    documents.title[at] &&
+      make(/^\d+$/.test(documents.id[at]) ? "span.id.number" : "span.id", withHits(documents.id[at], words)),
     nearest && make("span", `${say("similarity")} ${number(documents.similarity[at] / 1000, 2)}`),
   ];
   const body = excerpt && !isWhole && make("p", withMarks(excerpt, words));
@@ -66,7 +70,12 @@ function showList(holder, listed, item, size, wanted = -1) {
       return Object.assign(element, { disabled: to < 0 || to >= pages || to === page });
     };
     const range = say("range", { from: page * size + 1, to: page * size + shown.length, n: listed.length });
-    const steps = [step(0, "«", "first"), step(page - 1, "‹", "previous"), step(page + 1, "›", "next"), step(pages - 1, "»", "last")];
+    const steps = [
+      step(0, "«", "first"),
+      step(page - 1, "‹", "previous"),
+      step(page + 1, "›", "next"),
+      step(pages - 1, "»", "last"),
+    ];
     const items = shown.map(item);
     items[shown.indexOf(wanted)]?.classList.add("wanted");
     holder.replaceChildren(make("div", make("ol", items), pages > 1 && make("div.pager", make("span", range), steps)));
@@ -91,7 +100,10 @@ function showChoices(holder, choices, pressed = 0) {
 function showApart(wanted = -1) {
   const notes = new Map(report.between);
   const kinds = {
-    outliers: everyDocument.filter((at) => statusOf(at) === "outlier").sort(mostTypicalFirst).reverse(),
+    outliers: everyDocument
+      .filter((at) => statusOf(at) === "outlier")
+      .sort(mostTypicalFirst)
+      .reverse(),
     copies: everyDocument.filter(isCopy).sort((one, other) => documents.original[one] - documents.original[other]),
     skipped: everyDocument.filter(isSkipped),
     ...(report.counts.between && { between: [...notes.keys()] }),
@@ -104,7 +116,14 @@ function showApart(wanted = -1) {
       showList($("#kind-list"), listed, (at) => documentItem(at, { note: notes.get(at) }), 5, wanted);
     },
   }));
-  showChoices($("#kinds"), choices, Math.max(Object.values(kinds).findIndex((listed) => listed.length), 0));
+  showChoices(
+    $("#kinds"),
+    choices,
+    Math.max(
+      Object.values(kinds).findIndex((listed) => listed.length),
+      0,
+    ),
+  );
 }
 
 const searched = [];
@@ -120,7 +139,7 @@ function indexInBackground() {
   if (searched.length < everyDocument.length) setTimeout(indexInBackground);
 }
 
-/** Every word must start a word of the document. The phrase in a title comes first, then the phrase anywhere. */
+/** A document must have every word. The phrase in a title comes first, then the phrase anywhere. */
 function findDocuments(phrase, words) {
   indexDocuments(Infinity);
   const tiers = [[], [], []];
@@ -139,7 +158,8 @@ function search(query) {
   if (!query.trim()) return;
   if (!wasSearching) scrollTo(0, Math.min(scrollY, $("header").offsetHeight));
   const phrase = fold(query).trimEnd();
-  const words = phrase.match(/ [^ ]+/g) ?? [];
+  // The last word may be unfinished, so it alone need not end where the document's word does.
+  const words = (phrase.match(/ [^ ]+/g) ?? []).map((word, place, all) => (place < all.length - 1 ? `${word} ` : word));
   const hits = words.length ? findDocuments(phrase, words) : [];
   const homes = new Map();
   for (const at of hits.filter(homeOf)) (homes.get(homeOf(at)) ?? homes.set(homeOf(at), []).get(homeOf(at))).push(at);

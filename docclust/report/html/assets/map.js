@@ -5,6 +5,15 @@ const OUTLIER_COLOUR = "#98a1b0";
 const MOST_NAMES = 30;
 const median = (values) => values.sort((one, other) => one - other)[values.length >> 1];
 
+/** The most points that lie together. The middle of a scattered cluster may be among another's points. */
+function crowd(points) {
+  const around = ({ x, y }) => points.filter((point) => (point.x - x) ** 2 + (point.y - y) ** 2 < 55 ** 2);
+  return points
+    .slice(0, 30)
+    .map(around)
+    .reduce((most, own) => (own.length > most.length ? own : most));
+}
+
 /** Each cluster's name at its middle, largest first, where that covers no other name. */
 function drawNames(pen, width, styles) {
   const taken = [];
@@ -16,15 +25,21 @@ function drawNames(pen, width, styles) {
     const words = map.focus ? cluster.label : cluster.label.split(",")[0];
     const name = words.length > 44 ? `${words.slice(0, 43)}…` : words;
     const half = pen.measureText(name).width / 2 + 7;
-    const x = Math.min(Math.max(median(own.map((point) => point.x)), half + 1), width - half - 1);
+    const core = crowd(own);
+    const x = Math.min(Math.max(median(core.map((point) => point.x)), half + 1), width - half - 1);
     // A name would hide a small cluster, so it goes above.
-    const heights = own.map((point) => point.y);
-    const y = Math.max(own.length < 30 ? Math.min(...heights) - 18 : median(heights), 11);
+    const heights = core.map((point) => point.y);
+    const y = Math.max(own.length < 30 ? Math.min(...heights) - 19 : median(heights), 11);
     if (taken.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 22)) continue;
     taken.push({ x, y, half });
     pen.beginPath();
     pen.roundRect(x - half, y - 10, 2 * half, 20, 10);
-    Object.assign(pen, { globalAlpha: 0.92, fillStyle: styles.getPropertyValue("--card"), strokeStyle: cluster.colour, lineWidth: 1 });
+    Object.assign(pen, {
+      globalAlpha: 0.92,
+      fillStyle: styles.getPropertyValue("--card"),
+      strokeStyle: cluster.colour,
+      lineWidth: 1,
+    });
     pen.fill();
     pen.stroke();
     Object.assign(pen, { globalAlpha: 1, fillStyle: styles.color });
@@ -105,7 +120,12 @@ function showMap() {
   const canvas = $("#map canvas");
   const n = map.documents.length;
   const isSample = n < report.counts.mappable;
-  $("#map-note").textContent = `${isSample ? say("map_sample", { n, total: report.counts.documents }) : ""} ${say("map_note")}`;
+  const notes = [
+    isSample && say("map_sample", { n, total: report.counts.documents }),
+    say("map_note"),
+    !map.documents.every(homeOf) && say("map_grey"),
+  ];
+  $("#map-note").textContent = notes.filter(Boolean).join(" ");
   $("#map-card").hidden = !n;
   canvas.addEventListener("pointermove", (event) => event.pointerType === "mouse" && hover(pointNear(event)));
   canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && hover(undefined));

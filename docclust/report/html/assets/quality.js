@@ -25,7 +25,8 @@ function curve({ k: chosen, runnersUp, scores, why }, width) {
   for (const [k, score] of scores) {
     const [rank, r] = k === chosen ? ["chosen", 6] : runnersUp.includes(k) ? ["runner-up", 4.5] : ["tried", 3];
     chart.append(shape("circle", { cx: x(k), cy: y(score), r, class: rank }, shape("title", {}, `k = ${k}: ${score}`)));
-    if (k === chosen) chart.append(shape("text", { x: Math.min(x(k), width - 26), y: y(score) - 12, class: rank }, `k = ${k}`));
+    if (k === chosen)
+      chart.append(shape("text", { x: Math.min(x(k), width - 26), y: y(score) - 12, class: rank }, `k = ${k}`));
     if (x(k) - written < 22) continue;
     written = x(k);
     chart.append(shape("text", { x: written, y: bottom + 17 }, k));
@@ -38,7 +39,8 @@ function showCurves() {
   $("#k-note").textContent = say(choices.length ? "k_note" : report.recipe.command ? "k_not_chosen" : "k_from_model");
   const figures = choices.map(({ why }) => make("figure", make("figcaption", why), make("div")));
   $("#curves").append(...figures);
-  const draw = () => figures.forEach((own, at) => own.clientWidth && own.lastChild.replaceChildren(curve(choices[at], own.clientWidth)));
+  const draw = () =>
+    figures.forEach((own, at) => own.clientWidth && own.lastChild.replaceChildren(curve(choices[at], own.clientWidth)));
   draw();
   addEventListener("resize", draw);
 }
@@ -53,7 +55,9 @@ function showAgreement() {
   for (const cluster of clustersBySize.filter(({ ownLabels }) => ownLabels)) {
     const { total, top } = cluster.ownLabels;
     const shares = top.map(([label, count], place) => make(place ? "span" : "b", `${label} ${percent(count / total)}`));
-    $("#mixtures").append(tinted(make("li", clusterLink(cluster), bar(top[0][1] / total), make("span.shares", shares)), cluster));
+    $("#mixtures").append(
+      tinted(make("li", clusterLink(cluster), bar(top[0][1] / total), make("span.shares", shares)), cluster),
+    );
   }
 }
 

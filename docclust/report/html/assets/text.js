@@ -8,12 +8,19 @@ const numberFormats = [0, 1, 2, 3].map(
   (places) => new Intl.NumberFormat(locale, { minimumFractionDigits: places, maximumFractionDigits: places }),
 );
 const number = (value, places = 0) => numberFormats[places].format(value);
-const percent = (share) => `${number(100 * share, share > 0 && share < 0.1 ? 1 : 0)}%`;
+
+function percent(share) {
+  if (share > 0 && share < 0.0005) return `< ${number(0.1, 1)}%`;
+  const isNearAnEnd = (share > 0 && share < 0.1) || (share > 0.99 && share < 1);
+  return `${number(100 * share, isNearAnEnd ? 1 : 0)}%`;
+}
 
 function say(key, values = {}) {
   const entry = report.words[key];
   const text = Array.isArray(entry) ? entry[Number(values.n !== 1)] : entry;
-  return text.replace(/\{(\w+)\}/g, (_, name) => (typeof values[name] === "number" ? number(values[name]) : values[name]));
+  return text.replace(/\{(\w+)\}/g, (_, name) =>
+    typeof values[name] === "number" ? number(values[name]) : values[name],
+  );
 }
 
 /** `make("p.lead", ...children)`; children that are false, null or empty are left out. */
@@ -40,8 +47,26 @@ function bar(share) {
 const figure = (name, value, note) => make("div", make("dt", name), make("dd", value), note && make("dd.gloss", note));
 
 const PALETTE = [
-  "#3b6fd4", "#e8833a", "#2a9d78", "#d6455d", "#8a63d2", "#1fa6c4", "#c9a11c", "#d862ae", "#6c9e2f", "#a56a45",
-  "#4a4fb0", "#17777f", "#b23a86", "#7f8fd9", "#c4561f", "#55b88f", "#8d7a1e", "#e58790", "#5f86a6", "#74409c",
+  "#3b6fd4",
+  "#e8833a",
+  "#2a9d78",
+  "#d6455d",
+  "#8a63d2",
+  "#1fa6c4",
+  "#c9a11c",
+  "#d862ae",
+  "#6c9e2f",
+  "#a56a45",
+  "#4a4fb0",
+  "#17777f",
+  "#b23a86",
+  "#7f8fd9",
+  "#c4561f",
+  "#55b88f",
+  "#8d7a1e",
+  "#e58790",
+  "#5f86a6",
+  "#74409c",
 ];
 const clusterOf = new Map(report.clusters.map((cluster) => [cluster.id, cluster]));
 report.clusters.forEach((cluster, place) => {
