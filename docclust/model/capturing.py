@@ -53,9 +53,7 @@ def tidied(state: State, lately: np.ndarray) -> State:
 def capture(result: Result) -> State:
     fit, documents = result.fit, result.documents
     if fit is None:
-        raise UsageError(
-            "only the result of `cluster` makes a model; after `assign` or `update`, save the model itself"
-        )
+        raise UsageError("only a result of `cluster` makes a model; after `assign` or `update`, save the model itself")
     terms, places, counts = counted(terms_of(result.space), fit.block, not result.settings.plain)
     fitted = documents.cluster[fit.rows]
     distinct = documents.cluster[documents.original == np.arange(len(documents))]

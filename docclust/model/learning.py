@@ -18,6 +18,8 @@ from docclust.text.block import Block
 from docclust.topics.outliers import find_outliers, fit_to_the_rest
 from docclust.vectors.weights import weigh
 
+_OPENING_ROUNDS = 3
+
 
 def _widened(state: State, terms: Terms, places: np.ndarray) -> State:
     """The same model in the columns of `terms`, which has more."""
@@ -153,8 +155,9 @@ def learn(state: State, block: Block, ids: list[str], repeats: np.ndarray, openi
 
     news = range(len(state.topics), clusters.max() + 1)
     medoids = np.array([_most_typical(vectors, clusters == new, latest) for new in news], np.int64)
-    # The batch has moved the centres and changed the weights, so its rows and the pending ones choose once more.
-    second = _clusters(_with_members(state, rows, clusters, medoids), rows.counts[loose])
-    clusters[loose] = np.where(np.isin(loose, medoids), clusters[loose], second)
+    # The batch has moved the centres and changed the weights, so its rows and the pending ones choose again.
+    for _ in range(_OPENING_ROUNDS if news else 1):
+        again = _clusters(_with_members(state, rows, clusters, medoids), rows.counts[loose])
+        clusters[loose] = np.where(np.isin(loose, medoids), clusters[loose], again)
     state = _with_members(state, rows, clusters, medoids)
     return named(state, block, clusters[kept:], [ids[row - kept] for row in medoids]), counts.indices

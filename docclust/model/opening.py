@@ -7,7 +7,7 @@ import numpy as np
 from docclust.clustering.rows import as_csr
 from docclust.labels import Phrase, candidate_phrases, distinct_labels
 from docclust.model.memory import Rows
-from docclust.model.novelty import Pool, new_topics
+from docclust.model.novelty import FEWEST_FOUNDERS, Pool, least_size, new_topics
 from docclust.model.state import State, Topic
 from docclust.model.terms import Terms
 from docclust.stages.describing import top_terms
@@ -18,13 +18,12 @@ from docclust.topics import find_topics
 from docclust.vectors.space import choose_piles
 
 MANY_COPIES = 5  # of one text, which then count as documents that share a topic
-_FEWEST_DOCUMENTS = 3
 
 
 def with_languages(state: State, terms: Terms) -> Terms:
     """Give a language clusters of its own once it has as many documents as a fit would ask."""
     first, last = terms.each_pile[0], terms.each_pile[-1]
-    if last.clustered or last.documents < _FEWEST_DOCUMENTS or last.documents == state.terms.each_pile[-1].documents:
+    if last.clustered or last.documents < FEWEST_FOUNDERS or last.documents == state.terms.each_pile[-1].documents:
         return terms
     documents = np.zeros(first.documents + last.documents, DOCUMENT_FIELDS)
     documents["language"] = np.repeat([first.language, last.language], [first.documents, last.documents])
@@ -38,16 +37,16 @@ def _topics_of_pile(state: State, rows: Rows, latest: Mask, repeats: np.ndarray)
     settled, groups = rows.facts["settled"], np.full(len(latest), -1)
     clusters, seed = rows.facts["cluster"][settled], state.settings.seed
     if not settled.any():
-        most = max(len(latest) // _FEWEST_DOCUMENTS, 1)
+        most = max(len(latest) // FEWEST_FOUNDERS, 1)
         return find_topics(rows.counts, k_range=(1, most), seed=seed, outliers=False, plain=state.settings.plain).labels
-    least = max(_FEWEST_DOCUMENTS, int(np.median(state.sizes[np.unique(clusters)]) ** 0.5))
+    least = least_size(state.sizes[np.unique(clusters)])
     pool = np.repeat(np.arange(len(latest)), np.where(repeats >= max(MANY_COPIES, least), least, 1) * ~settled)
     if len(pool) >= least:
         fitted = np.count_nonzero(state.results["update"] == 0)
         growth = (len(state.results) + np.count_nonzero(latest)) / fitted - 1
         recent = Pool(rows.counts[pool], latest[pool], rows.facts["update"][pool] == 0, growth)
         rng = np.random.default_rng([seed, state.updates])
-        groups[pool] = new_topics(rows.counts[settled], clusters, state.sizes, recent, least, rng)
+        groups[pool] = new_topics(rows.counts[settled], clusters, state.sizes, recent, rng)
     return groups
 
 
