@@ -1,6 +1,7 @@
 """`docclust serve`."""
 
 import gc
+import signal
 import sys
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
@@ -80,6 +81,9 @@ def serve(
             notify("There is no login: whoever can reach this port can use the server, and read what it searches.")
         ready = f"Serving at {address_of(listener)} until Ctrl-C."
         server = Server(app, lambda: None if quiet else print(ready, file=sys.stderr, flush=True))
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        # Closing the terminal must delete the uploads too.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     gc.freeze()  # what start-up made stays, so no request should wait while it is looked through again
     with listener, reporting(quiet=True):  # a request's notices go to its client
         server.run([listener])

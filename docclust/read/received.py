@@ -13,6 +13,7 @@ from docclust.read.columns import SAMPLE_ROWS, Unclear, choose_columns
 from docclust.read.folders import wanted
 from docclust.read.limits import READ_ERRORS, Unreadable, reason, unpacked_limit
 from docclust.read.options import ReadOptions
+from docclust.read.own import is_own_output
 from docclust.read.parts import Plan
 from docclust.read.planner import Place, Planner
 from docclust.read.registry import FORMATS, Kind, split_suffix
@@ -55,7 +56,7 @@ def plan_received(stored: Mapping[str, Path], options: ReadOptions) -> Plan:
 def outline(stored: Mapping[str, Path], options: ReadOptions) -> Outline | None:
     """Of the first table, if there is one."""
     tables = (file for file in _files(stored) if file.suffix in FORMATS and FORMATS[file.suffix].kind is Kind.TABLE)
-    if (file := next(tables, None)) is None:
+    if (file := next((table for table in tables if len(stored) == 1 or not is_own_output(table)), None)) is None:
         return None
     format_ = FORMATS[file.suffix]
     with closing(Spool()) as spool:

@@ -12,7 +12,7 @@ from docclust import __version__
 from docclust.read.registry import FORMATS
 from docclust.server import carrot2, searching, uploads
 from docclust.server.guard import Guard
-from docclust.server.jobs import Jobs
+from docclust.server.jobs import Jobs, remove_abandoned
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import HANDLERS, Problem
 from docclust.server.searching import Finder
@@ -32,6 +32,7 @@ def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        remove_abandoned()
         try:
             yield
         finally:
@@ -51,6 +52,7 @@ def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str
     for router in (carrot2.routes(desk), searching.routes(desk, finder), uploads.routes(jobs)):
         app.include_router(router)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", tags=["Server"])
     async def health() -> dict[str, str]:
         """Answers once the server is ready, however busy it is."""
@@ -73,7 +75,7 @@ def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str
         content, media_type = page_files[name]
         return Response(content, media_type=media_type)
 
-    @app.get("/", include_in_schema=False)
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return await page_file("index.html")
 

@@ -7,15 +7,15 @@ from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from docclust.errors import InputError
 from docclust.search import Grouping, Hit, group, plain_text
 from docclust.search.grouping import MOST_GROUPS
 from docclust.server.filters import label_filter, word_filter
 from docclust.server.limits import Desk, Limits
-from docclust.server.messages import checked, json_body, parse, reply
-from docclust.server.parameters import ALGORITHMS, KMeans, Parameters, Strings
+from docclust.server.messages import Strict, checked, json_body, parse, reply
+from docclust.server.parameters import ALGORITHMS, KMeans, Parameters
 
 LANGUAGES = ["English", "Vietnamese"]
 TEMPLATES = {
@@ -29,9 +29,7 @@ TEMPLATES = {
 }
 
 
-class ClusterRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
+class ClusterRequest(Strict):
     language: str | None = Field(None, examples=LANGUAGES)
     algorithm: str | None = Field(None, examples=list(ALGORITHMS))
     parameters: dict[str, Any] | None = None
@@ -41,7 +39,7 @@ class ClusterRequest(BaseModel):
 
 
 class Cluster(BaseModel):
-    labels: Strings
+    labels: list[str]
     documents: list[int] = Field(description="Positions in the input, from 0.")
     clusters: list[Any] = Field(description="Always empty.")
     score: float | None
@@ -89,12 +87,14 @@ def _group(hits: list[Hit], parameters: Parameters) -> Grouping:
 
 def _clusters(body: bytes, template: dict[str, str], limits: Limits) -> tuple[list[dict[str, Any]], float]:
     """With the seconds that clustering took."""
-    request = checked(ClusterRequest, parse(body))
+    sent = parse(body)
+    if isinstance(sent, dict) and isinstance(sent.get("documents"), list):
+        limits.check_documents(len(sent["documents"]))
+    request = checked(ClusterRequest, sent)
     algorithm = _one_of("algorithm", request.algorithm or template.get("algorithm"), ALGORITHMS)
     # Either name will do: each text shows its own language, and real hits mix the two.
     _one_of("language", request.language or template.get("language"), LANGUAGES)
     parameters = checked(ALGORITHMS[algorithm], request.parameters or {}, ["parameters"])
-    limits.check_documents(len(request.documents or ()))
     hits = [_hit(position, document) for position, document in enumerate(request.documents or ())]
     started = time.perf_counter()
     grouping = _group(hits, parameters)

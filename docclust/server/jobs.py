@@ -18,7 +18,16 @@ from docclust.read.limits import MB
 from docclust.server.limits import Limits, Places, busy
 from docclust.server.processes import work
 
+_PREFIX = "docclust-job-"
 _GONE = "there is no such job; it may have been closed, or have expired"
+
+
+def remove_abandoned() -> None:
+    """The expired jobs of a server that was killed."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > Limits.job_seconds:
+                shutil.rmtree(folder)
 
 
 class Stored(NamedTuple):
@@ -29,7 +38,8 @@ class Stored(NamedTuple):
 class Job:
     def __init__(self, seconds: float) -> None:
         self.id = secrets.token_urlsafe(24)
-        self.folder = Path(tempfile.mkdtemp(prefix="docclust-job-"))
+        self.directory = tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True)  # also goes at exit
+        self.folder = Path(self.directory.name)
         self.expires = time.time() + seconds
         self.files: dict[str, Stored] = {}
         self.size = 0  # bytes on disk, those still arriving included
@@ -98,7 +108,7 @@ class Jobs:
             for task in job.tasks:
                 task.cancel()
             await asyncio.gather(*job.tasks, return_exceptions=True)
-            await asyncio.to_thread(shutil.rmtree, job.folder, ignore_errors=True)
+            await asyncio.to_thread(job.directory.cleanup)
 
         del self._jobs[job.id]
         removal = asyncio.create_task(remove())
@@ -126,7 +136,7 @@ class Jobs:
                     size += len(piece)
                     job.size += len(piece)
                     self._check_room(job)
-                    await asyncio.to_thread(file.write, piece) if len(piece) > MB // 8 else file.write(piece)
+                    file.write(piece)  # a piece is small, and goes only as far as the system's cache
             _check_idle(job)
         except BaseException as error:
             spare = Stored(path, size)

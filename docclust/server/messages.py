@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal, TypeVar
 
 import orjson
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -21,6 +22,18 @@ M = TypeVar("M", bound=BaseModel)
 # An unclosed string or comment runs to the end, which keeps the search linear.
 _STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]++|\\.?)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _MESSAGE_LENGTH = 2000
+
+
+class Strict(BaseModel):
+    """An unknown key, or a value of another type, is an error."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _first_keys(cls, value: Any) -> Any:
+        """One key too many is enough to refuse; an error for each of a million would hold up every request."""
+        return dict(islice(value.items(), len(cls.model_fields) + 1)) if isinstance(value, dict) else value
 
 
 class Problem(BaseModel):

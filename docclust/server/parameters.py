@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import Field, create_model
+
+from docclust.server.messages import Strict
 
 
-class Keys(BaseModel):
-    """As in Carrot2, an unknown key or a value of another type is an error, and null is the default."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
+class Keys(Strict):
+    """Null stands for the default."""
 
     implementation: str | None = Field(None, alias="@type")
 
@@ -33,7 +33,7 @@ class Dictionaries(Keys):
 
 
 class Parameters(Keys):
-    queryHint: str | None = None
+    queryHint: str | None = Field(None, max_length=10_000)
     dictionaries: Dictionaries | None = None
 
     def most_groups(self) -> int:
@@ -59,7 +59,7 @@ _LabelFilters = _keys(
 _Preprocessing = _keys(wordDfThreshold=int)
 _MATRICES = {
     "matrixBuilder": _keys(
-        boostFields=list[str], boostedFieldWeight=float, maxWordDf=float, maximumMatrixSize=int, termWeighting=Keys
+        boostFields=Strings, boostedFieldWeight=float, maxWordDf=float, maximumMatrixSize=int, termWeighting=Keys
     ),
     "matrixReducer": _keys(factorizationFactory=_keys(factorizationQuality=str)),
 }

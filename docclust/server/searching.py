@@ -9,12 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from docclust.errors import InputError
 from docclust.notices import collecting
 from docclust.search import Hit, group
+from docclust.search.hits import flattened
 from docclust.server.carrot2 import Cluster
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import checked, json_body, parse, reply
 
 _QUERY_LENGTH = 1000
 _MOST_HITS = 1000
+_MOST_FIELDS = 500
 
 
 class Finder(NamedTuple):
@@ -65,20 +67,23 @@ class Groups(BaseModel):
     notices: list[str]
 
 
-def _longest_list(value: Any) -> int:
-    """Engines keep their hits at most two objects deep."""
-    level, longest = [value], 0
+def _check_size(results: Any, limits: Limits) -> None:
+    """Of every list that could hold the hits: engines keep them at most two objects deep."""
+    level = [results]
     for _ in range(3):
-        longest = max([longest, *(len(item) for item in level if isinstance(item, list))])
+        for rows in (item for item in level if isinstance(item, list)):
+            limits.check_documents(len(rows))
+            # Finding the text among the fields costs their number times the rows'.
+            if len({name for row in rows if isinstance(row, dict) for name in flattened(row, 5)}) > _MOST_FIELDS:
+                raise HTTPException(413, f"the results have over {_MOST_FIELDS} different fields; send only the text")
         level = [inner for item in level if isinstance(item, dict) for inner in item.values()]
-    return longest
 
 
 def _group(body: bytes, in_address: GroupOptions, limits: Limits) -> Response:
     results = parse(body)
     if not isinstance(results, list | dict):  # `group` would take a string for a path
         raise InputError("the body must be a list of results, an object with `results`, or an engine's response")
-    limits.check_documents(_longest_list(results))
+    _check_size(results, limits)
     in_body = {key: results[key] for key in Options.model_fields if isinstance(results, dict) and key in results}
     options = checked(GroupOptions, in_body | in_address.model_dump(exclude_defaults=True))
     with collecting() as notices:

@@ -7,13 +7,13 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from docclust.errors import InputError
 from docclust.printable import one_line
 from docclust.server.jobs import Job, Jobs
 from docclust.server.limits import body_pieces
-from docclust.server.messages import checked, json_body, parse
+from docclust.server.messages import Strict, checked, json_body, parse
 from docclust.server.worker import OUTPUTS
 
 _NAME_LENGTH = 1000
@@ -29,9 +29,7 @@ _RAW_BODY = {
 }
 
 
-class Choices(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
+class Choices(Strict):
     k: int | None = Field(None, ge=1, lt=2**31, description="How many clusters. Left out, it is chosen.")
     sheet: str | None = None
     text_fields: list[str] = Field([], description="A table's columns of text. Left out, they are chosen.")

@@ -130,6 +130,7 @@ def test_exclusions(client, java):
         pytest.param(b'{"a": "' + b'\\"/*' * 100_000, "not valid JSON", id="unclosed"),
         ([], "should be an object"),
         ({"query": "java"}, "query: unknown key"),
+        (dict.fromkeys(["language", "algorithm", "parameters", "documents", "last"]), "last: unknown key"),
         ({"language": "German"}, "English or Vietnamese"),
         ({"language": "english"}, "English or Vietnamese"),
         ({"algorithm": "Lingo3G"}, "Lingo or STC"),

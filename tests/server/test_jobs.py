@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 import socket
 import sys
 import zipfile
@@ -118,6 +119,15 @@ def test_a_job_expires(serve, scratch, eventually):
     job = client.upload({"a.txt": b"a"})
     eventually(lambda: not list(scratch.iterdir()))
     assert client.get(job).status_code == 404
+
+
+def test_what_a_killed_server_left_is_deleted_once_expired(serve, scratch):
+    for name in ("docclust-job-old", "docclust-job-live", "other"):
+        (scratch / name).mkdir()
+        if name != "docclust-job-live":
+            os.utime(scratch / name, (0, 0))
+    serve()
+    assert {path.name for path in scratch.iterdir()} == {"docclust-job-live", "other"}
 
 
 def test_a_crash_fails_only_its_run(client, monkeypatch):

@@ -36,6 +36,10 @@ def test_a_body_of_unknown_length_and_too_many_documents(serve):
         assert "limit of 3" in client.post("/api/group", json=body).json()["message"]
 
 
+def test_too_many_fields(client):
+    assert client.post("/api/group", json=[{"meta": {str(number): "a"}} for number in range(501)]).status_code == 413
+
+
 def test_a_full_server_says_so_and_recovers(serve, eventually):
     client = serve(requests=1)
     with announce(client, "POST", CLUSTER, 10) as connection:

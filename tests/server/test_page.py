@@ -139,7 +139,7 @@ def test_dropping_files_and_choosing_a_folder(page, serve, tmp_path):
     assert stored() == 2
 
     page.click("#close")
-    for name in ("a.txt", "inner/a.txt", "inner/b.md"):
+    for name in ("a.txt", "inner/a.txt", "inner/b.md", ".hidden/keys.json"):
         (tmp_path / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "notes" / name).write_text("words")
     page.set_input_files("#folder", tmp_path / "notes")

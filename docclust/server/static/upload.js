@@ -88,7 +88,8 @@ function report(upload, activity) {
   if (upload === current) renderActivity();
 }
 
-function take(offered) {
+function take(given) {
+  const offered = given.filter(({ name }) => !/(^|\/)\./.test(name)); // hidden files would not be read, so are not sent
   const files = namedApart(offered.filter(({ name }) => server.suffixes.includes(suffixOf(name))));
   const bytes = files.reduce((sum, { file }) => sum + file.size, 0);
   const limits = server.limits;
