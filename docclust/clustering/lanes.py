@@ -31,6 +31,7 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _lanes = _LanesType()
+_intrinsic: Any = intrinsic  # its type hints count the typing context among the arguments
 
 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
@@ -50,7 +51,7 @@ def _is_flat_float32(array: Any) -> bool:
     return bool(array.dtype == types.float32 and array.layout == "C")
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
     """The lanes at `array.flat[offset:]`."""
 
@@ -60,7 +61,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     return (_lanes(array, types.intp), generate) if _is_flat_float32(array) else None
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=4)

@@ -17,6 +17,7 @@ from docclust.topics.views import Views
 from docclust.vectors.weights import idf, weigh
 
 _MOST_CHOSEN = 300  # in one pile, unless a range asks for more
+_MOST_IN_NOISE = 12  # where the score has no peak to find
 _CHOOSING, _LEARNING, _TESTING = range(3)
 
 
@@ -52,9 +53,10 @@ def find_topics(
     if seeds is not None and not plain:
         emphasis[seeds.indices] = EMPHASIS
     views = [Views(rows if len(numbers) == 1 else as_csr(rows[pile_of == p]), emphasis) for p in range(len(numbers))]
-    anchors = find_anchors(views, as_csr(seeds)) if seeded else [None for _ in views]
+    anchors: list[Anchors | None] = find_anchors(views, as_csr(seeds)) if seeded else [None for _ in views]
 
-    sizes, scores = _cluster_counts(views, anchors, seeded, k, k_range, seed)
+    weak = [is_weak(own, _rng(seed, _TESTING)) for own in views]
+    sizes, scores = _cluster_counts(views, weak, anchors, seeded, k, k_range, seed)
     progress("Finding clusters")
     labels, weights = np.empty(rows.shape[0], np.int32), np.zeros(counts.shape[1], np.float32)
     total = seeded
@@ -65,14 +67,13 @@ def find_topics(
         total += size - len(named)
     if plain and len(views) == 1:
         weights = idf(counts)
-    weak = is_weak(views, _rng(seed, _TESTING))
     del views, own
 
     progress("Settling clusters")
     vectors = weigh(counts, weights)
     unique = vectors if rows is counts else weigh(rows, weights)
     mass = distinct.mass()
-    state = settle(unique, mass * _balance(labels, pile_of, seeded), labels, total)
+    state = settle(unique, mass, pile_of, labels, total)
     copies = distinct.mass(repeats)
     if k is None and not plain:
         state = with_crowds_apart(state, copies, k_range[1] if k_range else rows.shape[0])
@@ -96,7 +97,7 @@ def find_topics(
         thresholds=state.thresholds,
         cohesion=(np.bincount(state.nearest, state.similarity * mass * member) / held_mass).astype(np.float32),
         silhouette=silhouette(unique, state.run, state.mass),
-        weak=weak,
+        weak=all(weak),
         choice=tuple(choice) if k is None else None,
     )
 
@@ -108,6 +109,7 @@ def _rng(seed: int, stage: int) -> np.random.Generator:
 
 def _cluster_counts(
     views: list[Views],
+    weak: list[bool],
     anchors: list[Anchors | None],
     seeded: int,
     k: int | None,
@@ -125,21 +127,13 @@ def _cluster_counts(
     if k and len(views) == 1:
         return [high], []
     scores = []
-    for own, held, (least, rows) in zip(views, anchors, bounds, strict=True):
+    for own, noise, held, (least, rows) in zip(views, weak, anchors, bounds, strict=True):
+        limit = k_range[1] if k_range else _MOST_IN_NOISE if noise else _MOST_CHOSEN
         start = low if len(views) == 1 else 1
         start = min(max(start, held.fewest_clusters if held else 1), high - fewest + least, rows)
-        stop = max(start, min(high - fewest + least, rows, k_range[1] if k_range else _MOST_CHOSEN))
+        stop = max(start, min(high - fewest + least, rows, limit))
         scores.append(score_counts(own, start, stop, _rng(seed, _CHOOSING)))
     sizes = [best_of(own)[0] for own in scores]
     if not low <= sum(sizes) <= high:
         sizes = share(int(np.clip(sum(sizes), low, high)), scores, bounds)
     return sizes, scores
-
-
-def _balance(labels: np.ndarray, pile_of: np.ndarray, seeded: int) -> np.ndarray:
-    """A weight for each row that gives the piles an equal say in the topics that they share, lest one lose its half."""
-    sizes = np.array(
-        [np.bincount(labels[(pile_of == p) & (labels < seeded)], minlength=seeded) for p in np.unique(pile_of)]
-    )
-    shared = sizes[:, (sizes > 0).sum(axis=0) > 1].sum(axis=1)
-    return np.where(shared > 0, shared.max() / np.maximum(shared, 1), 1)[pile_of]

@@ -71,10 +71,10 @@ def _sweep(
         if new != old:
             labels[row] = new
             moves += 1
-            for cluster, sign in ((np.int64(old), -1), (np.int64(new), 1)):
-                if cluster >= 0:
-                    sizes[cluster] += sign
-                    totals[cluster] += sign * bulk[row]
+            for side, sign in ((np.int64(old), -1), (np.int64(new), 1)):
+                if side >= 0:
+                    sizes[side] += sign
+                    totals[side] += sign * bulk[row]
                     for p in range(start, stop):
-                        table[np.uint32(indices[p]), cluster] += np.float32(sign) * data[p]
+                        table[np.uint32(indices[p]), side] += np.float32(sign) * data[p]
     return moves

@@ -61,6 +61,6 @@ def clarity(views: Views, rng: np.random.Generator) -> float:
     return sum(gains[::2]) / max(sum(gains[1::2]), 1e-9)
 
 
-def is_weak(piles: list[Views], rng: np.random.Generator) -> bool:
-    tested = [pile for pile in piles if len(pile) > 3]
-    return bool(tested) and all(clarity(pile, rng) < _CLEAR for pile in tested)
+def is_weak(views: Views, rng: np.random.Generator) -> bool:
+    """Three rows or fewer are no evidence either way."""
+    return len(views) > 3 and clarity(views, rng) < _CLEAR

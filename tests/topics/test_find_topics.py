@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from docclust.errors import InputError
 from docclust.parallel import using_jobs
 from docclust.topics import find_topics, learning, place
+from docclust.topics.outliers import ask_neighbours, find_outliers
 from docclust.topics.views import Views
 from docclust.vectors.weights import weigh
 
@@ -160,6 +161,7 @@ def test_a_seed_with_words_of_both_piles_joins_them(k):
     topics = find_topics(counts, k=k, piles=piles, seeds=seeds)
     assert topics.k == 6
     np.testing.assert_array_equal(topics.labels == 0, np.isin(truth, [0, 3]))
+    assert np.linalg.norm(topics.centroids[0, : 3 * WORDS + COMMON]) == pytest.approx(0.5**0.5, abs=1e-4)
 
 
 def test_seeds_with_the_same_words_each_get_a_cluster():
@@ -216,7 +218,8 @@ def test_a_crowd_of_copies_is_a_cluster_and_never_an_outlier():
 def test_random_words_are_weak(rows, length):
     rng = np.random.default_rng(rows)
     odds = 1 / np.arange(10, 1010)
-    assert find_topics(counted(rng.choice(1000, (rows, length), p=odds / odds.sum())), k=4).weak
+    topics = find_topics(counted(rng.choice(1000, (rows, length), p=odds / odds.sum())))
+    assert topics.weak and topics.k <= 12
 
 
 def test_plain_is_textbook_tf_idf():
@@ -241,3 +244,19 @@ def test_telling_is_the_smoothed_divergence():
     spread = np.array([shares[truth == topic].sum(axis=0) for topic in range(3)]) + len(truth) / counts.nnz
     expected = np.maximum(entropy(spread, np.ones((3, 1))), 1e-4)
     np.testing.assert_allclose(learning.telling(views, truth, 3), expected, atol=1e-6)
+
+
+def test_an_outlier_that_shares_no_term_stays_in_its_pile():
+    other = [[20 + term for term in terms] for terms in SET_A]
+    topics = find_topics(counted([*SET_A, *other, [40, 41]]), k=4, piles=np.array([0] * 6 + [1] * 7))
+    assert topics.outlier[-1] and topics.labels[-1] in topics.labels[6:12]
+
+
+def test_a_small_corner_of_a_topic_is_spared_for_a_stranger():
+    # The first row is a little further from the centroid than the second, but it has a close neighbour.
+    counts = counted([[0, 1, 2, 9], [3, 4, 5, 9], [0, 1, 2, 8], *([6, 7, 8, 9, 10 + row] for row in range(10))])
+    fits, ones = np.array([0.2, 0.25] + [1.0] * 11), np.ones(13)
+    labels, nobody = np.zeros(13, np.int32), ones == 0
+    flagged, _ = find_outliers(fits, labels, 1, ones, nobody)
+    assert np.flatnonzero(flagged).tolist() == [0]
+    assert np.flatnonzero(ask_neighbours(counts, fits, labels, flagged, ones, nobody)).tolist() == [1]
