@@ -12,10 +12,8 @@ from docclust.clustering.rows import cluster_sums
 _PILOT_ROWS = 256
 
 
-def anneal(
-    rows: csr_matrix, bulk: np.ndarray, start: np.ndarray, k: int, movable: np.ndarray, schedule: np.ndarray
-) -> np.ndarray:
-    """Make one pass over the `movable` rows for each sharpness in `schedule`; return each row's best cluster.
+def anneal(rows: csr_matrix, bulk: np.ndarray, start: np.ndarray, k: int, schedule: np.ndarray) -> np.ndarray:
+    """Make one pass over the rows for each sharpness in `schedule`; return each row's best cluster.
 
     The rows are not negative, and `bulk` (float32) is how much room each takes up in a cluster. At sharpness 2 a
     typical row favours its best cluster over an average one by odds of k + 2. Clusters may end up empty.
@@ -31,9 +29,10 @@ def anneal(
         arrays = rows.indptr, rows.indices, rows.data
         return kernels.soft_sweep(*arrays, bulk, selves, turns, labels, shares, table, totals, k, sharpness)
 
-    lead = visit(movable[:_PILOT_ROWS], 0.0)
+    turns = np.arange(len(labels))
+    lead = visit(turns[:_PILOT_ROWS], 0.0)
     for sharpness in schedule:
         if lead < 1e-20:  # no row shares a term with another
             break
-        lead = visit(movable, float(sharpness * np.log(k + 2) / 2 / lead))
+        lead = visit(turns, float(sharpness * np.log(k + 2) / 2 / lead))
     return labels

@@ -39,6 +39,14 @@ class Anchors:
             free[rows[np.argsort(-self.strength[rows], kind="stable")[:held]]] = False
         return np.flatnonzero(free)
 
+    def mass(self, k: int) -> np.ndarray:
+        """Row weights that make a topic's held rows as heavy as an average cluster, however few they are."""
+        held = np.ones(len(self.match), bool)
+        held[self.movable(k)] = False
+        mass = np.ones(len(held))
+        mass[held] = len(held) / k / np.bincount(self.match[held])[self.match[held]]
+        return mass
+
     @property
     def fewest_clusters(self) -> int:
         """If k is chosen: the topics, and one more if most rows have none of their words."""

@@ -4,12 +4,11 @@ import numpy as np
 
 from docclust.clustering.lanes import LANES
 from docclust.clustering.rows import cluster_sums
-from docclust.clustering.spherical import Run, hartigan
 from docclust.parallel import thread_map
 from docclust.topics.anchors import Anchors
 from docclust.topics.likelihood import refine
 from docclust.topics.views import Views
-from docclust.topics.voting import agree, begin, harden, vote
+from docclust.topics.voting import NEARLY, agree, from_scratch, vote
 from docclust.vectors.weights import weigh
 
 _SAMPLE_ENTRIES = 800_000
@@ -37,8 +36,7 @@ def learn(views: Views, k: int, anchors: Anchors | None, rng: np.random.Generato
     if pairs:
         labels = agree(vote(sample, k, pairs, anchors, rng), k, anchors)
     else:
-        start, movable = begin(len(sample), k, anchors, rng)
-        labels = harden(sample, start, k, movable)
+        labels = from_scratch(sample.hard, k, anchors, rng, NEARLY).labels
     labels = np.concatenate([labels, np.full(len(views) - len(sample), -1, np.int32)])
     movable = anchors.movable(k) if anchors else np.arange(len(views))
     labels = refine(views, labels, k, movable, views.emphasis * telling(views, labels, k) ** 0.3)
@@ -71,10 +69,6 @@ def learn_plainly(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best of several starts of spherical k-means on TF-IDF."""
     rows = weigh(views.counts, views.idf)
-
-    def run(own: np.random.Generator) -> Run:
-        start, movable = begin(len(views), k, anchors, own)
-        return hartigan(rows, start, k, movable=movable)
-
-    runs = thread_map(run, rng.spawn(_affordable(views, k, _MOST_PLAIN_STARTS)))
+    starts = rng.spawn(_affordable(views, k, _MOST_PLAIN_STARTS))
+    runs = thread_map(lambda own: from_scratch(rows, k, anchors, own), starts)
     return max(runs, key=lambda run: run.objective).labels, views.idf

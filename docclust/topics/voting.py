@@ -1,17 +1,20 @@
 """Several cheap clusterings, of two kinds that err differently, and the partition that they most agree on."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from docclust.clustering import kernels
 from docclust.clustering.annealing import anneal
 from docclust.clustering.rows import as_csr
-from docclust.clustering.spherical import hartigan
+from docclust.clustering.spherical import Run, hartigan
 from docclust.clustering.starts import fill_empty, random_partition
 from docclust.parallel import thread_map
 from docclust.topics.anchors import Anchors
 from docclust.topics.views import Views, column_sums
 
+NEARLY = 0.003  # the share of rows that may still be moving when a voter stops
 _CONSENSUS_STARTS = 8
 _GROUP_STARTS = 4
 # The sharpness of each pass. Broad topics take shape below 4, and haste there leaves two of them joined.
@@ -20,25 +23,25 @@ _BRISK = np.geomspace(2, 10, 12)
 _BRIEF = np.geomspace(3, 10, 8)
 
 
-def begin(count: int, k: int, anchors: Anchors | None, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """A voter's first labels, and the rows that it may move."""
+def from_scratch(
+    rows: csr_matrix, k: int, anchors: Anchors | None, rng: np.random.Generator, tolerance: float = 0.0
+) -> Run:
+    """One start of spherical k-means."""
     if anchors is None:
-        return random_partition(count, k, rng), np.arange(count)
-    return anchors.start(k, rng), anchors.movable(k)
+        return hartigan(rows, random_partition(rows.shape[0], k, rng), k, tolerance=tolerance)
+    return hartigan(
+        rows, anchors.start(k, rng), k, mass=anchors.mass(k), movable=anchors.movable(k), tolerance=tolerance
+    )
 
 
-def _soften(
-    views: Views, turn: int, start: np.ndarray, k: int, movable: np.ndarray, schedule: np.ndarray
-) -> np.ndarray:
-    labels = anneal(views.soft[turn % len(views.soft)], views.bulk, start, k, movable, schedule)
-    cost = np.zeros(len(labels))
-    cost[movable] = 1
-    fill_empty(labels, k, cost)
+def _soften(views: Views, turn: int, start: np.ndarray, k: int, schedule: np.ndarray) -> np.ndarray:
+    labels = anneal(views.soft[turn % len(views.soft)], views.bulk, start, k, schedule)
+    fill_empty(labels, k, np.zeros(len(labels)))
     return labels
 
 
-def harden(views: Views, start: np.ndarray, k: int, movable: np.ndarray, tolerance: float = 0.003) -> np.ndarray:
-    return hartigan(views.hard, start, k, movable=movable, tolerance=tolerance, max_passes=30).labels
+def _harden(views: Views, start: np.ndarray, k: int, tolerance: float) -> np.ndarray:
+    return hartigan(views.hard, start, k, tolerance=tolerance, max_passes=30).labels
 
 
 def _from_small_groups(views: Views, k: int, rng: np.random.Generator) -> np.ndarray:
@@ -53,39 +56,45 @@ def _from_small_groups(views: Views, k: int, rng: np.random.Generator) -> np.nda
     kernels.scale_to_unit(sums.indptr, sums.data)
     sums.data *= (column_sums(sums) ** -0.3)[sums.indices]
     kernels.scale_to_unit(sums.indptr, sums.data)
-    runs = (hartigan(sums, random_partition(groups, k, rng), k, tolerance=0.003) for _ in range(_GROUP_STARTS))
+    runs = (hartigan(sums, random_partition(groups, k, rng), k, tolerance=NEARLY) for _ in range(_GROUP_STARTS))
     return max(runs, key=lambda run: run.objective).labels[group]
+
+
+def _in_pairs(
+    views: Views, cast: Callable[[int, np.random.Generator], list[np.ndarray]], pairs: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    views.prepare()
+    return [labels for pair in thread_map(lambda job: cast(*job), enumerate(rng.spawn(pairs))) for labels in pair]
 
 
 def vote(views: Views, k: int, pairs: int, anchors: Anchors | None, rng: np.random.Generator) -> list[np.ndarray]:
     """The labels of a soft and a hard voter for each pair, with no cluster empty.
 
     Pairs take turns to start from annealing, which finds broad topics, and from small groups, which keeps narrow ones.
+    Both would forget a seeded start, so with anchors every voter is hard.
     """
-    views.prepare()
 
-    def cast(turn: int, own: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        start, movable = begin(len(views), k, anchors, own)
+    def cast(turn: int, own: np.random.Generator) -> list[np.ndarray]:
+        if anchors:
+            return [from_scratch(views.hard, k, anchors, own, NEARLY).labels for _ in range(2)]
         if turn % 2 == 0:
-            start = soft = _soften(views, turn // 2, start, k, movable, _SLOW)
+            start = soft = _soften(views, turn // 2, random_partition(len(views), k, own), k, _SLOW)
         else:
-            start = start if anchors else _from_small_groups(views, k, own)
-            soft = _soften(views, 0, start, k, movable, _BRIEF)
-        return soft, harden(views, start, k, movable)
+            start = _from_small_groups(views, k, own)
+            soft = _soften(views, 0, start, k, _BRIEF)
+        return [soft, _harden(views, start, k, NEARLY)]
 
-    return [labels for pair in thread_map(lambda job: cast(*job), enumerate(rng.spawn(pairs))) for labels in pair]
+    return _in_pairs(views, cast, pairs, rng)
 
 
 def poll(views: Views, k: int, pairs: int, rng: np.random.Generator) -> list[np.ndarray]:
     """A quicker vote, with every pair starting from annealing."""
-    views.prepare()
 
-    def cast(turn: int, own: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        start, movable = begin(len(views), k, None, own)
-        soft = _soften(views, turn, start, k, movable, _BRISK)
-        return soft, harden(views, soft, k, movable, 0.01)
+    def cast(turn: int, own: np.random.Generator) -> list[np.ndarray]:
+        soft = _soften(views, turn, random_partition(len(views), k, own), k, _BRISK)
+        return [soft, _harden(views, soft, k, 0.01)]
 
-    return [labels for pair in thread_map(lambda job: cast(*job), enumerate(rng.spawn(pairs))) for labels in pair]
+    return _in_pairs(views, cast, pairs, rng)
 
 
 def agree(ballots: list[np.ndarray], k: int, anchors: Anchors | None = None) -> np.ndarray:

@@ -260,3 +260,11 @@ def test_a_small_corner_of_a_topic_is_spared_for_a_stranger():
     flagged, _ = find_outliers(fits, labels, 1, ones, nobody)
     assert np.flatnonzero(flagged).tolist() == [0]
     assert np.flatnonzero(ask_neighbours(counts, fits, labels, flagged, ones, nobody)).tolist() == [1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_seed_keeps_its_cluster_when_clusters_are_scarce(seed):
+    counts, truth = planted(5, 200)
+    kept = (truth < 4) | (np.cumsum(truth == 4) <= 12)
+    topics = find_topics(counts[kept], k=3, seeds=counted([[4 * WORDS, 4 * WORDS + 1]], counts.shape[1]), seed=seed)
+    assert topics.centroids[0].argmax() // WORDS == 4
