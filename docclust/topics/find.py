@@ -12,7 +12,7 @@ from docclust.topics.choosing import best_of, score_counts, share
 from docclust.topics.learning import learn, learn_plainly
 from docclust.topics.measures import is_weak, silhouette
 from docclust.topics.result import Choice, Topics
-from docclust.topics.settling import settle, with_crowds_apart, with_outliers_apart
+from docclust.topics.settling import Settled, settle, with_crowds_apart, with_outliers_apart
 from docclust.topics.views import Views
 from docclust.vectors.weights import idf, weigh
 
@@ -59,12 +59,12 @@ def find_topics(
     sizes, scores = _cluster_counts(views, weak, anchors, seeded, k, k_range, seed)
     progress("Finding clusters")
     labels, weights = np.empty(rows.shape[0], np.int32), np.zeros(counts.shape[1], np.float32)
-    total = seeded
+    owners: list[int] = []  # each cluster's seeded topic, or -1
     for pile, (own, held, size) in enumerate(zip(views, anchors, sizes, strict=True)):
         local, weights[own.columns] = (learn_plainly if plain else learn)(own, size, held, _rng(seed, _LEARNING))
-        named = held.topics if held else np.empty(0, int)
-        labels[pile_of == pile] = np.concatenate([named, total + np.arange(size - len(named))])[local]
-        total += size - len(named)
+        labels[pile_of == pile] = len(owners) + local
+        named = held.topics.tolist() if held else []
+        owners += named + [-1] * (size - len(named))
     if plain and len(views) == 1:
         weights = idf(counts)
     del views, own
@@ -73,7 +73,7 @@ def find_topics(
     vectors = weigh(counts, weights)
     unique = vectors if rows is counts else weigh(rows, weights)
     mass = distinct.mass()
-    state = settle(unique, mass, pile_of, labels, total)
+    state = settle(unique, mass, labels, len(owners))
     copies = distinct.mass(repeats)
     if k is None and not plain:
         state = with_crowds_apart(state, copies, k_range[1] if k_range else rows.shape[0])
@@ -81,21 +81,22 @@ def find_topics(
         state = with_outliers_apart(state, rows, copies)
 
     member = state.run.labels >= 0
-    held_mass = np.bincount(state.nearest, mass * member)
+    labels, centroids, thresholds = _join(state, owners, seeded)
+    held_mass = np.bincount(labels, mass * member)
     choice = []
     for pile, own_scores in enumerate(scores if k is None else []):
         size = len(np.unique(state.nearest[member & (pile_of == pile)]))
         others = tuple(other for other in best_of(own_scores) if other != size)
         choice.append(Choice(int(numbers[pile]), size, own_scores, others[:2]))
     return Topics(
-        labels=state.nearest[distinct.group],
+        labels=labels[distinct.group],
         similarity=state.similarity[distinct.group],
         outlier=~member[distinct.group],
         weights=weights,
         vectors=vectors,
-        centroids=state.run.centroids(),
-        thresholds=state.thresholds,
-        cohesion=(np.bincount(state.nearest, state.similarity * mass * member) / held_mass).astype(np.float32),
+        centroids=centroids,
+        thresholds=thresholds,
+        cohesion=(np.bincount(labels, state.similarity * mass * member) / held_mass).astype(np.float32),
         silhouette=silhouette(unique, state.run, state.mass),
         weak=all(weak),
         choice=tuple(choice) if k is None else None,
@@ -137,3 +138,19 @@ def _cluster_counts(
     if not low <= sum(sizes) <= high:
         sizes = share(int(np.clip(sum(sizes), low, high)), scores, bounds)
     return sizes, scores
+
+
+def _join(state: Settled, owners: list[int], seeded: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Number the seeded topics first, and make one cluster of a topic's parts: each row's label, centroids, thresholds.
+
+    Each pile's part of a joined centroid keeps its length of 1, so a row's product with it is the cosine to the part in
+    its own language. Cut to length 1 in all, it would lose its rows to any cluster on a similar subject.
+    """
+    centroids = state.run.centroids()
+    if not seeded:
+        return state.nearest, centroids, state.thresholds
+    numbers = np.array(owners + [-1] * (state.k - len(owners)), np.int32)
+    numbers[numbers < 0] = seeded + np.arange(np.count_nonzero(numbers < 0))
+    parts = [numbers == number for number in range(numbers.max() + 1)]
+    joined = np.array([centroids[own].sum(axis=0) for own in parts])
+    return numbers[state.nearest], joined, np.array([state.thresholds[own].min() for own in parts])

@@ -25,7 +25,8 @@ class Topics:
     outlier: np.ndarray  # bool (n,)
     weights: np.ndarray  # float32 (V,)
     vectors: csr_matrix  # weigh(counts, weights)
-    centroids: np.ndarray  # float32 (k, V), unit: the mean direction of the members that are not outliers
+    # The mean direction of the members that are not outliers, of length 1 in each pile that the cluster has rows of.
+    centroids: np.ndarray  # float32 (k, V)
     thresholds: np.ndarray  # float32 (k,), for `place`: a row that fits its cluster less (`fit_of`) is an outlier
     cohesion: np.ndarray  # float32 (k,): the members' mean cosine to the centroid
     silhouette: float

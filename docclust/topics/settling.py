@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from docclust.clustering.rows import block_product, cluster_sums, nearest_centroids, product_blocks, unit_centroids
+from docclust.clustering.rows import block_product, product_blocks
 from docclust.clustering.spherical import Run, hartigan
-from docclust.clustering.starts import fill_empty
 from docclust.parallel import thread_map
 from docclust.topics.outliers import ask_neighbours, find_outliers, fit_to_the_rest, misfits
 
-_BALANCING_ROUNDS = 100
 _MANY_COPIES = 5
 _CROWD = 0.005  # of all input rows
 
@@ -19,8 +17,6 @@ _CROWD = 0.005  # of all input rows
 @dataclass(frozen=True)
 class Settled:
     rows: csr_matrix
-    copies: np.ndarray  # how many rows of this direction there were
-    piles: np.ndarray
     mass: np.ndarray  # each row's weight in its centroid
     run: Run  # outliers are labelled -1
     nearest: np.ndarray
@@ -32,31 +28,7 @@ class Settled:
         return len(self.run.squares)
 
 
-def _balance(
-    rows: csr_matrix, copies: np.ndarray, piles: np.ndarray, start: np.ndarray, k: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Labels and row weights that give the piles equal parts in any centroid that they share.
-
-    Otherwise the smaller part attracts fewer rows, so shrinks, and is soon gone.
-    """
-    count, member, labels = int(piles.max()) + 1, start >= 0, start.copy()
-    if len(np.unique((labels * count + piles)[member])) == k:
-        return labels, copies
-    for _ in range(_BALANCING_ROUNDS):
-        parts = np.where(member, labels * count + piles, -1)
-        lengths = np.sqrt(cluster_sums(rows, parts, k * count, copies)[1]).reshape(k, count)
-        mass = copies * np.where(member, lengths.max(axis=1)[labels] / np.maximum(lengths.ravel()[parts], 1), 1)
-        nearest, cosines = nearest_centroids(rows, unit_centroids(*cluster_sums(rows, labels, k, mass)))
-        moved = nearest[member]
-        fill_empty(moved, k, -cosines[member])
-        if (moved == labels[member]).all():
-            break
-        labels[member] = moved
-    return labels, mass
-
-
-def settle(rows: csr_matrix, copies: np.ndarray, piles: np.ndarray, labels: np.ndarray, k: int) -> Settled:
-    labels, mass = _balance(rows, copies, piles, labels, k)
+def settle(rows: csr_matrix, mass: np.ndarray, labels: np.ndarray, k: int) -> Settled:
     run = hartigan(rows, labels, k, mass=mass, eager=False)
     lengths = np.sqrt(run.squares).astype(np.float32)
 
@@ -66,7 +38,7 @@ def settle(rows: csr_matrix, copies: np.ndarray, piles: np.ndarray, labels: np.n
         return nearest.astype(np.int32), np.minimum(cosines[np.arange(len(nearest)), nearest], 1)
 
     nearest, similarity = map(np.concatenate, zip(*thread_map(measure, product_blocks(rows, run.table)), strict=True))
-    return Settled(rows, copies, piles, mass, run, nearest, similarity, np.zeros(k, np.float32))
+    return Settled(rows, mass, run, nearest, similarity, np.zeros(k, np.float32))
 
 
 def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled:
@@ -82,7 +54,7 @@ def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled
         if k < most and sizes[labels[row]] > 1:
             sizes[labels[row]] -= 1
             labels[row], k = k, k + 1
-    return state if k == state.k else settle(state.rows, state.copies, state.piles, labels, k)
+    return state if k == state.k else settle(state.rows, state.mass, labels, k)
 
 
 def with_outliers_apart(state: Settled, counts: csr_matrix, repeats: np.ndarray) -> Settled:
@@ -90,7 +62,7 @@ def with_outliers_apart(state: Settled, counts: csr_matrix, repeats: np.ndarray)
     flagged, thresholds = find_outliers(fits, state.nearest, state.k, repeats, exempt)
     flagged = ask_neighbours(counts, fits, state.nearest, flagged, repeats, exempt)
     if flagged.any():
-        after = settle(state.rows, state.copies, state.piles, np.where(flagged, -1, state.nearest), state.k)
+        after = settle(state.rows, state.mass, np.where(flagged, -1, state.nearest), state.k)
         # A row that shares no term with any centroid is as near to all; its old cluster is at least in its language.
         state = replace(after, nearest=np.where(after.similarity > 0, after.nearest, state.nearest))
     return replace(state, thresholds=thresholds)

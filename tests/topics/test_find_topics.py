@@ -161,7 +161,10 @@ def test_a_seed_with_words_of_both_piles_joins_them(k):
     topics = find_topics(counts, k=k, piles=piles, seeds=seeds)
     assert topics.k == 6
     np.testing.assert_array_equal(topics.labels == 0, np.isin(truth, [0, 3]))
-    assert np.linalg.norm(topics.centroids[0, : 3 * WORDS + COMMON]) == pytest.approx(0.5**0.5, abs=1e-4)
+    assert np.linalg.norm(topics.centroids[0, : 3 * WORDS + COMMON]) == pytest.approx(1, abs=1e-4)
+    nearest, similarity, _ = place(topics.vectors, topics.centroids, topics.thresholds)
+    np.testing.assert_array_equal(nearest, topics.labels)
+    np.testing.assert_allclose(similarity, topics.similarity, atol=1e-5)
 
 
 def test_seeds_with_the_same_words_each_get_a_cluster():
