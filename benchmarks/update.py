@@ -36,11 +36,11 @@ def quality(texts: np.ndarray, labels: np.ndarray, seeds: list[int]) -> None:
     print("mean  {:7.3f}  {:8.3f}  {:7.3f}".format(*np.mean(scores, axis=0)))
 
 
-def withheld(texts: np.ndarray, labels: np.ndarray, seed: int) -> None:
+def withheld(texts: np.ndarray, labels: np.ndarray, topics: list[str], seed: int) -> None:
     """Fit half without one topic; update with the topic alone, or with the whole other half."""
     first, rest = halves(len(texts), seed)
     print(f"{'withheld':18} {'batch':6} opened  recall  precision  fitted documents that stay")
-    for topic in sorted(set(labels)):
+    for topic in topics:
         fitted = first[labels[first] != topic]
         result = docclust.cluster(texts[fitted], len(set(labels)) - 1, seed=seed)
         for name, batch in (("alone", rest[labels[rest] == topic]), ("mixed", rest)):
@@ -84,6 +84,7 @@ def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("part", choices=["quality", "withheld", "speed"])
     parser.add_argument("--set", default="vntc10")
+    parser.add_argument("--topics", nargs="+", help="those to withhold; by default each in turn")
     parser.add_argument("--rows", type=int)
     parser.add_argument("--seeds", type=int, nargs="+", default=list(range(5)))
     options = parser.parse_args()
@@ -93,7 +94,7 @@ def main() -> None:
     if options.part == "quality":
         quality(texts, labels, options.seeds)
     elif options.part == "withheld":
-        withheld(texts, labels, options.seeds[0])
+        withheld(texts, labels, options.topics or sorted(set(labels)), options.seeds[0])
     else:
         speed(texts, len(set(labels)), options.seeds[0])
 

@@ -1,5 +1,6 @@
 """`docclust update`."""
 
+import json
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from docclust.cli.assign import ModelPath
-from docclust.cli.console import reporting
-from docclust.cli.options import Jobs, Memory, Quiet, Scheduler, expands
+from docclust.cli.console import reporting, write_data
+from docclust.cli.options import Format, Jobs, Memory, Quiet, Scheduler, expands
 from docclust.cli.output import Output, output_options
 from docclust.cli.reading import Sources, reading_options
 from docclust.errors import UsageError
@@ -48,7 +49,9 @@ def update(
     quiet: Quiet = False,
 ) -> None:
     """Assign new documents, and let the model learn from them."""
-    labels = dict(map(_parse_rename, rename or ()))
+    labels, reads = dict(map(_parse_rename, rename or ())), bool(sources or reading.urls or not rename)
+    if not reads and (output.files or output.folder):
+        raise UsageError("there are no documents to write a report of; name a source too")
     with reporting(quiet), using_jobs(jobs), collecting() as notices, ExitStack() as stack:
         from docclust.model import editing
         from docclust.read import plan
@@ -56,17 +59,18 @@ def update(
         with editing(model) as edited:
             for number, label in labels.items():
                 edited.rename(number, label)
-            if sources or reading.urls or not labels:
+            if reads:
                 planned = stack.enter_context(plan(sources or [], reading))
                 output.check(chain([model], map(Path, planned.paths)), planned)
                 result, changes = edited.update(
                     planned, new_clusters=not no_new_clusters, memory=memory, scheduler=scheduler
                 )
-                said = changes.lines()
-            else:
-                output.check([model])
-                result, said = None, []
-        for line in chain((f"Renamed cluster {number}: {edited.labels[number]}." for number in labels), said):
-            notify(line)
-        if result:
+        for number in labels:
+            notify(f"Renamed cluster {number}: {edited.labels[number]}.")
+        if reads:
+            for line in changes.lines():
+                notify(line)
             output.write(replace(result, notices=notices))
+        elif output.format == Format.json:
+            clusters = [{"id": number, "label": label} for number, label in edited.labels.items()]
+            write_data(f"{json.dumps({'k': edited.k, 'clusters': clusters, 'documents': []})}\n".encode())

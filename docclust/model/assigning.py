@@ -78,7 +78,7 @@ def place_documents(state: State, store: Store, catalog: Catalog, outliers: bool
 
 
 def describe(state: State, documents: Assignments, originals: np.ndarray, plan: Plan) -> Result:
-    """Sizes and examples are those of these documents. A copy is called one only where it shares its original's fate."""
+    """Sizes and examples are those of these documents. A copy is called one only if it went with its original."""
     alike = (documents.nearest == documents.nearest[originals]) & (documents.outcome == documents.outcome[originals])
     if not state.settings.plain:
         documents = replace(documents, original=np.where(alike, originals, documents.original))

@@ -118,13 +118,13 @@ def _evidence(field: _Field, pool: Pool, attracted: np.ndarray, cosines: np.ndar
     """What a group is worth as a new topic, or 0 unless it deserves a cluster."""
     count, k = np.count_nonzero(field.settled), field.home.max() + 1
     members, homes, poor = attracted[count:] & ~pool.of_fit, field.home[count:], field.poor[count:]
-    if (size := np.count_nonzero(members)) < field.least or not (members & pool.latest).any():
+    if (size := int(members.sum())) < field.least or not (members & pool.latest).any():
         return 0
     if (cohesion := np.median(cosines[count:][members])) < _LEAST_COHESION * field.cohesion:
         return 0
     held, taken = (np.bincount(field.home[:count], own, k) for own in (None, attracted[:count]))
     exposures = np.bincount(homes[~pool.of_fit] + 1, minlength=k + 1)[1:] / held
-    expected = exposures @ taken + pool.growth * np.count_nonzero(attracted[count:] & pool.of_fit)
+    expected = float(exposures @ taken + pool.growth * np.count_nonzero(attracted[count:] & pool.of_fit))
     overall = np.count_nonzero(~pool.of_fit) / count
     if poor[members].mean() > 0.5 and expected <= _EXPLAINED * size:
         # A small model has too few rows for any statistic. A group needs none if it has little in common with the

@@ -77,6 +77,6 @@ def named(state: State, block: Block, clusters: np.ndarray, typical: list[str]) 
     languages, by_medoid = state.terms.piles.language_of(block.documents), state.topics[0].representative is not None
     topics = list(state.topics)
     for label, document in zip(labels, typical, strict=True):
-        language = Language(np.bincount(languages[clusters == len(topics)]).argmax()).code
+        language = Language(int(np.bincount(languages[clusters == len(topics)]).argmax())).code
         topics.append(Topic(label, language, state.updates, document if by_medoid else None))
     return replace(state, topics=topics)

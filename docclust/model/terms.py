@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from docclust.text.arrays import Keys, Mask, find
+from docclust.text.arrays import Keys, Mask, find, number
 from docclust.text.block import Block
 from docclust.text.languages import Language
 from docclust.vectors.accents import Matches, no_matches
@@ -59,7 +59,7 @@ class Terms:
         return type(self)(self.each_pile, *(column[chosen] for column in columns))
 
     def vocabulary(self, piles: int) -> Vocabulary:
-        owns = ((self.pile == number, pile.accents) for number, pile in enumerate(self.each_pile[:piles]))
+        owns = ((self.pile == index, pile.accents) for index, pile in enumerate(self.each_pile[:piles]))
         return Vocabulary([Lexicon(self.keys[own], self.spellings[own].tolist(), accents) for own, accents in owns])
 
 
@@ -81,26 +81,27 @@ def moved(matrix: sparse.csr_matrix, places: np.ndarray, width: int) -> sparse.c
 
 def _more_accents(old: Matches, found: Matches, weighed: Keys) -> Matches:
     """A bare word that the model already reads in some way is still read in that way."""
-    news = find(np.union1d(old.bare, weighed), found.bare) < 0
-    return Matches(*(np.concatenate([kept, added[news]]) for kept, added in zip(old, found, strict=True)))
+    read = np.concatenate([old.bare, weighed])
+    news = find(read[number(read)[1]], found.bare) < 0
+    return Matches(*map(np.append, old, (column[news] for column in found)))
 
 
 def counted(terms: Terms, block: Block, accents: bool) -> tuple[Terms, np.ndarray, sparse.csr_matrix]:
     """The terms with the block's counted in, its new ones as rare; where the former terms now are; and its counts."""
     pile_of = terms.pile_of(block.documents)
     piles, pile, keys, spellings = list(terms.each_pile), [terms.pile], [terms.keys], [terms.spellings.copy()]
-    for number, found in enumerate(fit_vocabulary(block, pile_of, fewest=1, accents=accents).lexicons):
-        own, spelled = np.flatnonzero(terms.pile == number), np.array(found.spellings, object)
+    for index, found in enumerate(fit_vocabulary(block, pile_of, fewest=1, accents=accents).lexicons):
+        own, spelled = np.flatnonzero(terms.pile == index), np.array(found.spellings, object)
         places = find(terms.keys[own], found.keys)
         news, again = places < 0, own[places[places >= 0]]
         spellings[0][again] = np.where(terms.spellings[again] == "", spelled[~news], terms.spellings[again])
-        pile.append(np.full(news.sum(), number, np.int8))
+        pile.append(np.full(news.sum(), index, np.int8))
         keys.append(found.keys[news])
         spellings.append(spelled[news])
-        piles[number] = replace(
-            piles[number],
-            documents=piles[number].documents + int(np.count_nonzero(pile_of == number)),
-            accents=_more_accents(piles[number].accents, found.accents, terms.keys[own[terms.weights[own] > 0]]),
+        piles[index] = replace(
+            piles[index],
+            documents=piles[index].documents + int(np.count_nonzero(pile_of == index)),
+            accents=_more_accents(piles[index].accents, found.accents, terms.keys[own[terms.weights[own] > 0]]),
         )
     added = (0, sum(map(len, keys[1:])))
     numbers = np.pad(terms.frequencies, added), np.pad(terms.weights, added)
@@ -116,8 +117,8 @@ def worth_weighing(terms: Terms, insisted: np.ndarray) -> Mask:
     """Those with a weight, those that enough documents now have, and those `insisted` on: the commonest of them."""
     chosen = terms.weights > 0
     chosen[insisted] = True
-    for number, pile in enumerate(terms.each_pile):
-        own = terms.pile == number
+    for index, pile in enumerate(terms.each_pile):
+        own = terms.pile == index
         chosen |= own & (terms.frequencies >= fewest_documents(pile.documents)) & (terms.spellings != "")
         ranked = np.flatnonzero(own & chosen)
         ranked = ranked[np.argsort(-terms.frequencies[ranked], kind="stable")]
@@ -131,8 +132,8 @@ def pruned(terms: Terms, lately: np.ndarray) -> tuple[Terms, np.ndarray]:
     rank[lately] = 1
     rank[terms.columns] = 0
     kept, piles = [], []
-    for number, pile in enumerate(terms.each_pile):
-        own = np.flatnonzero((terms.pile == number) & ((terms.frequencies > 0) | (rank == 0)))
+    for index, pile in enumerate(terms.each_pile):
+        own = np.flatnonzero((terms.pile == index) & ((terms.frequencies > 0) | (rank == 0)))
         kept.append(own[np.argsort(rank[own], kind="stable")][: np.count_nonzero(rank[own] == 0) + MOST_RARE_TERMS])
         useful = (pile.accents.shares == 0) | (find(terms.keys[kept[-1]], pile.accents.terms) >= 0)
         piles.append(replace(pile, accents=Matches(*(column[useful] for column in pile.accents))))

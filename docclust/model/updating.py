@@ -19,7 +19,7 @@ from docclust.stages.catalog import Catalog, gather, leading, read_catalog
 from docclust.stages.cleaning import passages_in, strip_passages
 from docclust.stages.fitting import SAMPLE_ROWS, SAMPLE_TERMS
 from docclust.store import Store
-from docclust.text.arrays import find, number
+from docclust.text.arrays import number
 from docclust.text.languages import Language
 from docclust.vectors.passages import Passages
 
@@ -48,8 +48,8 @@ class Changes:
 
 
 def _new_terms(before: State, after: State) -> int:
-    old, new = (np.unique(state.space.vocabulary.keys) for state in (before, after))
-    return int(np.count_nonzero(find(old, new) < 0))
+    old, new = (state.terms.keys[state.terms.columns] for state in (before, after))
+    return int(np.count_nonzero(number(np.concatenate([old, new]))[1] >= len(old)))
 
 
 def _more_passages(state: State, store: Store, catalog: Catalog, rows: np.ndarray) -> Passages:

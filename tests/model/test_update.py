@@ -210,7 +210,9 @@ def test_a_models_size_is_bounded(three_topics, monkeypatch, tmp_path):
 
 
 def test_the_command_says_what_changed_and_keeps_the_users_labels(run, saved_a, weather, tmp_path):
-    assert run("update", saved_a, "--rename", "1=Tiền = bạc").stderr == "Renamed cluster 1: Tiền = bạc.\n"
+    done = run("update", saved_a, "--rename", "1=Tiền = bạc", "--format", "json")
+    assert done.stderr == "Renamed cluster 1: Tiền = bạc.\n"
+    assert json.loads(done.stdout)["clusters"][1] == {"id": 1, "label": "Tiền = bạc"}
     done = run("update", saved_a, lines(tmp_path / "new.txt", weather), "--lines", "--format", "json")
     assert "Learned 4 new documents" in done.stderr
     assert "Opened cluster 2" in done.stderr
@@ -229,6 +231,7 @@ def test_the_command_says_what_changed_and_keeps_the_users_labels(run, saved_a, 
         (["--rename", "Banks"], 2),
         (["--rename", "7=Banks"], 2),
         (["--rename", "0= "], 2),
+        (["--rename", "0=A", "-o", "report.csv"], 2),
         (["--rename", "0=A", "absent"], 1),
     ],
 )
