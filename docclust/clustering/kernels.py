@@ -25,13 +25,18 @@ def _row_times_table(
     indices: np.ndarray, data: np.ndarray, table: np.ndarray, out: np.ndarray, start: int, stop: int
 ) -> None:
     width = table.shape[1]
-    if width <= 2 * LANES:
-        first, last = filled(0), filled(0)  # the same line twice, if there is only one
+    first = second = filled(0)
+    if width == LANES:
         for p in range(np.uint64(start), np.uint64(stop)):
-            cell = indices[p] * width
-            first, last = first + load(table, cell) * data[p], last + load(table, cell + width - LANES) * data[p]
+            first = first + load(table, indices[p] * LANES) * data[p]
         store(out, 0, first)
-        store(out, width - LANES, last)
+        return
+    if width == 2 * LANES:
+        for p in range(np.uint64(start), np.uint64(stop)):
+            cell = indices[p] * 2 * LANES
+            first, second = first + load(table, cell) * data[p], second + load(table, cell + LANES) * data[p]
+        store(out, 0, first)
+        store(out, LANES, second)
         return
     # A wide table is larger than the cache, and is read quickest along its rows, four at a time.
     for at in range(0, width, LANES):
