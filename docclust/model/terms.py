@@ -83,7 +83,7 @@ def _more_accents(old: Matches, found: Matches, weighed: Keys) -> Matches:
     """A bare word that the model already reads in some way is still read in that way."""
     read = np.concatenate([old.bare, weighed])
     news = find(read[number(read)[1]], found.bare) < 0
-    return Matches(*map(np.append, old, (column[news] for column in found)))
+    return Matches(*(np.append(getattr(old, name), getattr(found, name)[news]) for name in Matches._fields))
 
 
 def counted(terms: Terms, block: Block, accents: bool) -> tuple[Terms, np.ndarray, sparse.csr_matrix]:
