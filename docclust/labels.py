@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docclust.jit import inlined, kernel
-from docclust.text.arrays import Ids, Keys, Offsets, find, number, offsets_of
+from docclust.text.arrays import Ids, Keys, Offsets, find, number, offsets_of, take_spans
 from docclust.text.block import Block
 from docclust.text.languages import Mode
 from docclust.text.spelling import without_accents
@@ -26,6 +26,7 @@ _SHORT = 12  # tokens in a document that is little more than a phrase itself
 _PARTICLES = frozenset(["in", "out", "up", "off", "down"])
 _SAME_START = 5  # letters that make `Japan` and `Japanese` repeat each other
 _LENGTH = 42  # characters in a label, past its first phrase
+_TERM, _NEGATION = int(Role.TERM), int(Role.NEGATION)  # an enum's attributes are slow to reach
 
 
 class _Text(NamedTuple):
@@ -36,6 +37,13 @@ class _Text(NamedTuple):
     sizes: NDArray[np.uint8]  # in syllables
     supports: NDArray[np.float64]
     usual: NDArray[np.float64]  # how well each word stands for its term in the whole collection
+
+
+class _Word(NamedTuple):
+    text: str
+    role: int
+    english: bool
+    term: int
 
 
 class Phrase(NamedTuple):
@@ -157,82 +165,108 @@ def _as_text(block: Block) -> tuple[_Text, Keys]:
 
 def top_columns(rows: np.ndarray, count: int) -> NDArray[np.int64]:
     """The columns of each row's largest values, largest first; ties go to the earlier column."""
-    if rows.shape[1] <= 4 * count:
-        return np.argsort(-rows, axis=1, kind="stable")[:, :count]
-    found = np.empty((len(rows), count), np.int64)
-    for row, values in zip(found, rows, strict=True):
-        columns = np.flatnonzero(values >= max(np.partition(values, -count)[-count], 1e-30))
-        columns = columns if len(columns) >= count else np.union1d(columns, np.arange(count))
-        row[:] = columns[np.argsort(-values[columns], kind="stable")[:count]]
+    found = np.empty((len(rows), min(count, rows.shape[1])), np.int64)
+    if found.size:
+        _top_columns(np.ascontiguousarray(rows, np.float32), found)
     return found
 
 
-def _trimmed(block: Block, start: int, length: int, end: int) -> tuple[list[str], np.ndarray]:
-    """A span without the function words at its edges, save a leading negation and the `in` of `cannot log in`."""
-    words = block.tokens[start : start + length]
-    roles, spelled = block.words.table["role"][words].tolist(), block.words.spell(words)
-    terms = [place for place, role in enumerate(roles) if role == Role.TERM]
-    telling = [
-        place for place in terms if not spelled[place].isascii() or spelled[place] not in shipped("vague")
-    ] or terms
-    first, last = min(telling[0], roles.index(Role.NEGATION) if Role.NEGATION in roles else length), telling[-1] + 1
-    if last < length and spelled[last].lower() in _PARTICLES:
-        closes = start + last + 1 == end or block.words.table["role"][block.tokens[start + last + 1]] >= Role.STOP
-        last += bool(closes and roles[first] == Role.NEGATION)
-    return spelled[first:last], block.words.table[words[first:last]]
+@kernel
+def _top_columns(rows: NDArray[np.float32], found: NDArray[np.int64]) -> None:
+    for row in range(len(rows)):
+        values, best, held = rows[row], found[row], 0
+        for column in range(len(values)):
+            if held < len(best) or values[column] > values[best[-1]]:
+                held = min(held + 1, len(best))
+                place = held - 1
+                while place and values[best[place - 1]] < values[column]:
+                    best[place] = best[place - 1]
+                    place -= 1
+                best[place] = column
 
 
-def _readability(spelled: list[str], words: np.ndarray) -> float:
+def _spelled(block: Block, starts: np.ndarray, ends: np.ndarray) -> list[list[_Word]]:
+    """The words of each span of tokens."""
+    tokens, bounds = take_spans(block.tokens, starts, ends)
+    places, firsts = number(tokens.astype(np.uint64))
+    rows = block.words.table[tokens[firsts]]
+    columns = rows["role"], rows["mode"] == Mode.ENGLISH, rows["term"]
+    known = list(map(_Word, block.words.spell(tokens[firsts]), *(column.tolist() for column in columns)))
+    words = [known[place] for place in places.tolist()]
+    return [words[start:end] for start, end in itertools.pairwise(bounds.tolist())]
+
+
+def _trimmed(words: list[_Word], length: int) -> list[_Word]:
+    """A span without the function words at its edges, save a leading negation and the `in` of `cannot log in`.
+
+    `words` holds one more than the span's `length`, unless the document ends there.
+    """
+    if length == 1:
+        return words[:1]
+    roles = [word.role for word in words[:length]]
+    terms = [place for place, role in enumerate(roles) if role == _TERM]
+    telling = [at for at in terms if not words[at].text.isascii() or words[at].text not in shipped("vague")] or terms
+    first, last = min(telling[0], roles.index(_NEGATION) if _NEGATION in roles else length), telling[-1] + 1
+    if last < length and words[last].text.lower() in _PARTICLES:
+        closes = last + 1 == len(words) or words[last + 1].role >= Role.STOP
+        last += closes and roles[first] == _NEGATION
+    return words[first:last]
+
+
+def _readability(text: str, english: bool) -> float:
     """Names, compounds and nouns say what a topic is; lone verbs and syllables seldom do."""
-    text = " ".join(spelled)
     if text.lower() in shipped("vague"):
         return 0.25
     if " " in text:
-        return 1.1 if words["mode"][0] == Mode.ENGLISH else 1.25
-    if words["mode"][0] == Mode.ENGLISH:
-        return (
-            0.5
-            if text.islower() and (len(text) < 3 or (text.endswith(("ed", "ly")) and not text.endswith("eed")))
-            else 1.0
-        )
+        return 1.1 if english else 1.25
+    if english:
+        is_verb_or_adverb = text.endswith(("ed", "ly")) and not text.endswith("eed")
+        return 0.5 if text.islower() and (len(text) < 3 or is_verb_or_adverb) else 1.0
     return 0.6 if len(text) < 3 or not text.isascii() else 0.9
 
 
+def _phrase(words: list[_Word], merit: float) -> Phrase:
+    text, parts = " ".join([word.text for word in words]), []
+    for word in words:
+        if word.role == _TERM:
+            parts.append(str(word.term))
+            parts += [part[:_SAME_START] for part in without_accents(word.text.lower()).split()]
+    return Phrase(text, merit * _readability(text, words[0].english), frozenset(parts))
+
+
 def candidate_phrases(
-    block: Block, clusters: np.ndarray, centroids: np.ndarray, vocabulary: Vocabulary
+    block: Block, clusters: np.ndarray, centroids: np.ndarray, vocabulary: Vocabulary, most: int = _CANDIDATES
 ) -> list[list[Phrase]]:
-    """Phrases that could name each cluster, best first. `clusters` gives each document's, or -1."""
+    """Up to `most` phrases that could name each cluster, best first. `clusters` gives each document's, or -1."""
     specific = centroids * np.sqrt(centroids / np.maximum(centroids.sum(axis=0), np.float32(1e-12)))
-    columns = top_columns(specific, _CANDIDATES)
+    columns = top_columns(specific, most)
     text, keys = _as_text(block)
     merits = np.take_along_axis(specific, columns, axis=1)
     heads = np.where(merits > 0, find(keys, vocabulary.keys[columns].ravel()).reshape(columns.shape), np.int32(-1))
     order = np.argsort(clusters, kind="stable")
-    edges = np.searchsorted(clusters[order], np.arange(len(centroids) + 1))
+    edges = np.searchsorted(clusters[order], np.arange(len(centroids) + 1)).tolist()
     members = [order[start : min(end, start + _MEMBERS)] for start, end in itertools.pairwise(edges)]
-    found = _phrases(text, np.concatenate(members), offsets_of([len(rows) for rows in members]), heads)
+    sizes = np.array([len(rows) for rows in members])
+    found = _phrases(text, np.concatenate(members), offsets_of(sizes), heads)
 
-    candidates = []
-    for spans, scores, rows in zip(found.tolist(), merits.tolist(), members, strict=True):
-        phrases = []
-        for (start, length, owner, having), merit in zip(spans, scores, strict=True):
-            if length:
-                spelled, words = _trimmed(block, start, length, block.offsets[owner + 1])
-                content = [(word, row) for word, row in zip(spelled, words, strict=True) if row["role"] == Role.TERM]
-                parts = {part[:_SAME_START] for word, _ in content for part in without_accents(word.lower()).split()}
-                parts |= {str(row["term"]) for _, row in content}
-                score = merit * (having / len(rows)) ** 0.5 * _readability(spelled, words)
-                phrases.append(Phrase(" ".join(spelled), score, frozenset(parts)))
-        candidates.append(sorted(phrases, key=lambda phrase: -phrase.score))
-    return candidates
+    named, slots = np.nonzero(found[:, :, 1])
+    starts, lengths, owners, having = found[named, slots].T
+    scores = merits[named, slots] * np.sqrt(having / sizes[named])
+    spans = _spelled(block, starts, np.minimum(starts + lengths + 1, block.offsets[owners + 1]))
+    candidates: list[list[Phrase]] = [[] for _ in members]
+    for cluster, words, length, score in zip(named.tolist(), spans, lengths.tolist(), scores.tolist(), strict=True):
+        candidates[cluster].append(_phrase(_trimmed(words, length), score))
+    return [sorted(phrases, key=lambda phrase: -phrase.score) for phrases in candidates]
 
 
 def _chosen(phrases: Sequence[Phrase], most: int) -> list[str]:
     chosen: list[Phrase] = []
     for phrase in phrases:
+        if len(chosen) == most:
+            break
         fits = not chosen or sum(len(other.text) + 2 for other in chosen) + len(phrase.text) <= _LENGTH
         worthy = len(chosen) < 2 or phrase.score >= 0.5 * chosen[0].score
-        if len(chosen) < most and fits and worthy and not any(phrase.parts & other.parts for other in chosen):
+        if fits and worthy and not any(phrase.parts & other.parts for other in chosen):
             chosen.append(phrase)
     return [phrase.text for phrase in chosen]
 

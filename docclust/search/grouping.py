@@ -18,6 +18,7 @@ from docclust.text.wordlists import WordList
 
 MOST_GROUPS = 200
 _PHRASES = 2  # in a label
+_CANDIDATES = 4  # phrases that they are chosen from
 
 
 def group(
@@ -69,14 +70,13 @@ def _groups(terms: Terms, k: int | None, max_groups: int | None, excluded_labels
         notify(f"Only {len(worded)} results have words besides the query, so there are {len(worded)} groups, not {k}.")
         k = len(worded)
     most = min(max_groups or MOST_GROUPS, MOST_GROUPS, isqrt(4 * len(worded)))  # a longer list is not read
-    labels = np.full(vectors.shape[0], -1, np.int32)
-    labels[worded] = link(vectors if len(worded) == len(labels) else vectors[worded], k, most, seed)
-    labels = largest(labels, k or most, 1 if k else 2)
+    labels = largest(link(vectors, worded, k, most, seed), k or most, 1 if k else 2)
     count = labels.max() + 1
     if not count:
         return []
     table, squares = cluster_sums(vectors, labels, count)
-    candidates = candidate_phrases(terms.block, labels, unit_centroids(table, squares), terms.vocabulary)
+    considered = 5 * _CANDIDATES if excluded_labels else _CANDIDATES
+    candidates = candidate_phrases(terms.block, labels, unit_centroids(table, squares), terms.vocabulary, considered)
     if excluded_labels:
         candidates = [[phrase for phrase in own if not excluded_labels(phrase.text)] for own in candidates]
     named = [number for number, own in enumerate(candidates) if own]

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from docclust.errors import InputError
@@ -36,10 +37,10 @@ class Results(NamedTuple):
 
 def plain_text(markup: str) -> str:
     """A title or snippet without an engine's highlighting and entities."""
-    if "<" not in markup and "&" not in markup:
-        return encodable(markup)
-    text = _BREAK.sub(" ", _HIGHLIGHT.sub("", markup))
-    return encodable(" ".join(_ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text).split()))
+    text = _BREAK.sub(" ", _HIGHLIGHT.sub("", markup)) if "<" in markup else markup
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    return text if text.isascii() else encodable(text)
 
 
 class _Fields(NamedTuple):
@@ -87,8 +88,28 @@ def flattened(row: Mapping[Any, Any], depth: int = 3) -> dict[str, Any]:
     return flat
 
 
+def _are_usual(records: Sequence[Any]) -> bool:
+    """Whether all are dicts of text under a hit's own names, with nothing to mend in their ids and addresses."""
+    if set(map(type, records)) != {dict} or not _USUAL.issuperset(chain.from_iterable(records)):
+        return False
+    if not {str}.issuperset(map(type, chain.from_iterable(map(dict.values, records)))):
+        return False
+    names = "".join([row.get("id", "") + row.get("url", "") for row in records])
+    return names.isprintable() and " " not in names
+
+
 def hits_of(records: Sequence[Any], options: ReadOptions, source: str) -> list[Hit]:
     """From hits, strings and mappings. Without an id of its own, a hit takes its position."""
+    if not (options.text_fields or options.id_field) and _are_usual(records):
+        return [
+            Hit(
+                row.get("id") or str(at),
+                plain_text(row.get("title", "")),
+                plain_text(row.get("snippet", "")),
+                row.get("url", ""),
+            )
+            for at, row in enumerate(records)
+        ]
     rows = {at: record for at, record in enumerate(records) if type(record) is dict or isinstance(record, Mapping)}
     rows = {at: row if row.keys() <= _USUAL else flattened(row) for at, row in rows.items()}
     fields = _choose_fields(list(rows.values()), options, source)
@@ -109,10 +130,11 @@ def hits_of(records: Sequence[Any], options: ReadOptions, source: str) -> list[H
 
 
 def _hit(row: Any, position: int, fields: _Fields) -> Hit:
-    snippet = "\n".join(dict.fromkeys(filter(None, [as_text(row.get(name)) for name in fields.snippet])))
-    return Hit(
-        encodable(as_name(row.get(fields.id))) or str(position),
-        plain_text(as_text(row.get(fields.title))),
-        plain_text(snippet),
-        encodable(as_text(row.get(fields.url)).partition("\n")[0].strip()),
-    )
+    id_, title, snippets, url = fields
+    if len(snippets) == 1:
+        snippet = as_text(row.get(snippets[0]))
+    else:
+        snippet = "\n".join(dict.fromkeys(filter(None, [as_text(row.get(name)) for name in snippets])))
+    address = as_text(row.get(url)).partition("\n")[0].strip()
+    name = encodable(as_name(row[id_])) if id_ in row else ""
+    return Hit(name or str(position), plain_text(as_text(row.get(title))), plain_text(snippet), encodable(address))

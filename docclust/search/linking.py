@@ -4,6 +4,8 @@ Two things belong together when they are more alike than two results of the list
 the length of the snippets and the breadth of the query, which no fixed cosine does.
 """
 
+from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +30,9 @@ class _Tree(NamedTuple):
 
 
 @kernel
-def _cosines(indptr: Ids, indices: Ids, data: NDArray[np.float32], terms: int) -> Square:
-    """Of every two different unit rows. Each row meets only the earlier rows that share a term with it."""
-    size, starts = len(indptr) - 1, np.zeros(terms + 1, np.int64)
+def _cosines(indptr: Ids, indices: Ids, data: NDArray[np.float32], rows: Offsets, terms: int) -> Square:
+    """Of every two of the listed unit rows. Each row meets only the earlier rows that share a term with it."""
+    size, starts = len(rows), np.zeros(terms + 1, np.int64)
     for term in indices:
         starts[term + 1] += 1
     for term in range(terms):
@@ -38,13 +40,13 @@ def _cosines(indptr: Ids, indices: Ids, data: NDArray[np.float32], terms: int) -
     filled, owners, values = np.zeros(terms, np.int64), np.empty(len(data), np.int64), np.empty(len(data), np.float32)
     cosines = np.zeros((size, size), np.float32)
     for row in range(size):
-        for at in range(indptr[row], indptr[row + 1]):
+        for at in range(indptr[rows[row]], indptr[rows[row] + 1]):
             term = indices[at]
             end = starts[term] + filled[term]
             for place in range(starts[term], end):
                 cosines[row, owners[place]] += data[at] * values[place]
             owners[end], values[end] = row, data[at]
-            filled[term] += data[at] > 0
+            filled[term] += 1
         for other in range(row):
             cosines[other, row] = cosines[row, other]
     return cosines
@@ -141,6 +143,11 @@ def _settle(cosines: Square, labels: Ids, turns: Offsets, bar: float, tie: float
             break
 
 
+@lru_cache(maxsize=64)
+def _turns(size: int, seed: int) -> Offsets:
+    return np.random.default_rng(seed).permutation(size)
+
+
 def _tree(cosines: Square) -> _Tree:
     pairs, likeness = np.empty((len(cosines) - 1, 2), np.int32), np.empty(len(cosines) - 1, np.float32)
     _link(cosines.copy(), pairs, likeness)
@@ -150,11 +157,11 @@ def _tree(cosines: Square) -> _Tree:
 
 def largest(labels: np.ndarray, most: int, fewest: int) -> Ids:
     """Number the `most` largest groups of `fewest` members or more from 0, equals by first member; the rest get -1."""
-    found, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
-    order = np.lexsort((firsts, -sizes))
-    kept = found[order[(sizes[order] >= fewest) & (found[order] >= 0)][:most]]
-    numbers = np.full(found[-1] + 2, -1, np.int32)
-    numbers[kept] = np.arange(len(kept))
+    sizes = Counter(labels.tolist())  # in order of first appearance, which `most_common` keeps among equals
+    del sizes[-1]
+    kept = [label for label, size in sizes.most_common() if size >= fewest][:most]
+    numbers = np.full(max(sizes, default=0) + 2, -1, np.int32)
+    numbers[kept] = range(len(kept))
     return numbers[labels]
 
 
@@ -168,36 +175,39 @@ def _exactly(k: int, tree: _Tree, merges: int) -> Ids:
     return largest(_cut(tree.pairs[: min(merges, size - k)], size), k, 1)
 
 
-def _placed(rows: csr_matrix, members: csr_matrix, labels: Ids, bar: float, lenient: bool) -> Ids:
+def _placed(rows: csr_matrix, members: csr_matrix, labels: Ids, bar: float, tie: float, lenient: bool) -> Ids:
     """Groups for further rows, by the rule of `_settle`; if `lenient`, failing that, the most alike on average."""
     sizes = np.bincount(labels[labels >= 0])
     table, _ = cluster_sums(members, labels, len(sizes))
     found = np.empty(rows.shape[0], np.int32)
     for start, stop in product_blocks(rows, table):
         sums = block_product(rows, table, start, stop)[:, : len(sizes)]
-        gains = sums - bar * sizes
-        otherwise = np.where(lenient & sums.any(axis=1), (sums / sizes).argmax(axis=1), -1)
+        gains = np.where(sums >= tie, sums - bar * sizes, 0)
+        otherwise = np.where(lenient & sums.any(axis=1), (sums / np.maximum(sizes, 1)).argmax(axis=1), -1)
         found[start:stop] = np.where(gains.max(axis=1) > 0, gains.argmax(axis=1), otherwise)
     return found
 
 
-def link(vectors: csr_matrix, k: int | None, most: int, seed: int) -> Ids:
-    """Each unit row's group, or -1: `k` groups, or as many as there are, up to `most`. Needs a row, and k of them."""
-    size = vectors.shape[0]
-    compared = np.arange(min(size, MOST_COMPARED)) * size // min(size, MOST_COMPARED)
-    rows = vectors if size == len(compared) else vectors[compared]
-    cosines = _cosines(rows.indptr, rows.indices, rows.data, rows.shape[1])
-    bar, tree = _usual(cosines), _tree(cosines)
-    merges, turns = int(np.count_nonzero(tree.likeness > bar)), np.random.default_rng(seed).permutation(len(compared))
+def link(vectors: csr_matrix, worded: Offsets, k: int | None, most: int, seed: int) -> Ids:
+    """Each unit row's group, or -1: `k` groups, or as many as there are, up to `most`.
+
+    `worded` lists the rows that are not empty: at least two, and at least k.
+    """
+    size = min(len(worded), MOST_COMPARED)
+    compared = worded[np.arange(size) * len(worded) // size]
+    cosines = _cosines(vectors.indptr, vectors.indices, vectors.data, compared, vectors.shape[1])
+    bar, tree, turns = _usual(cosines), _tree(cosines), _turns(size, seed)
+    merges = int(np.count_nonzero(tree.likeness > bar))
     if k:
         labels = _exactly(k, tree, merges)
     else:
-        labels = _cut(tree.pairs[:merges], len(compared))
+        labels = _cut(tree.pairs[:merges], size)
         _settle(cosines, labels, turns, bar, 0.0, 0)
         labels = largest(labels, most, 2)
-    _settle(cosines, labels, turns, bar, _TIE * bar * len(compared), 2 if k else 0)
-    everyone = np.full(size, -1, np.int32)
+    tie = _TIE * bar * size
+    _settle(cosines, labels, turns, bar, tie, 2 if k else 0)
+    everyone = np.full(vectors.shape[0], -1, np.int32)
     everyone[compared] = labels
-    if (k or size > len(compared)) and labels.max() >= 0:  # whoever gives k wants a place for all that can have one
-        everyone[everyone < 0] = _placed(vectors[everyone < 0], rows, labels, bar, lenient=bool(k))
+    if (k or len(worded) > size) and labels.max() >= 0:  # whoever gives k wants a place for all that can have one
+        everyone[everyone < 0] = _placed(vectors[everyone < 0], vectors, everyone, bar, tie, lenient=bool(k))
     return everyone

@@ -1,8 +1,8 @@
 """From hits to vectors, without the words that cannot tell one meaning of the query from another."""
 
-import re
 from collections.abc import Callable
 from functools import cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,11 @@ Excluded = Callable[[str], bool] | None
 
 _NO_NAME = 0.7  # the weight of an English word that is also written in lower case
 _GENERAL = 0.25  # of a word such as `homepage` or `available`
-_SIGNATURE = re.compile(r"(.+) [-|–—:·»]+ (.{3,60})")
-_HOST = re.compile(r"//(?:www\.)?([^/?#:]+)\.\w")
+# Names are joined by these; any other function word inside a label would make it a scrap of a sentence.
+_JOINERS = np.array(
+    [key_of(word) for word in ("of", "the", "and", "from", "for", "on", "in", "to", *ascii_lowercase)], np.uint64
+)
+_LONGEST_SIGNATURE = 50  # letters
 
 
 class Terms(NamedTuple):
@@ -44,11 +47,13 @@ def _general_words() -> Keys:
 
 def _unsigned(hit: Hit, query: str) -> str:
     """The title without the site's name at its end, which would group the hits by site."""
-    if (parts := _SIGNATURE.match(hit.title[:300])) and (host := _HOST.search(hit.url)):
-        tail = without_accents(parts[2].lower()).replace(" ", "")
-        if any(len(name) > 2 and name in tail and name not in query for name in host[1].split(".")):
-            return parts[1]
-    return hit.title
+    _, title, _, url = hit
+    if url and ("-" in title or "|" in title) and (cut := max(title.rfind(" - "), title.rfind(" | "))) > 0:
+        tail = without_accents(title[cut:].lower()).replace(" ", "")
+        for name in url.partition("//")[2].partition("/")[0].split(".")[:-1]:
+            if len(name) > 2 and name in tail and name not in query and len(tail) < _LONGEST_SIGNATURE:
+                return title[:cut]
+    return title
 
 
 def _worth(terms: Keys, words: Words, query: str) -> np.ndarray:
@@ -66,11 +71,13 @@ def terms_of(hits: list[Hit], query: str, tokenizer: Tokenizer, excluded_words: 
     letters = without_accents(query.lower()).replace(" ", "")
     block = tokenizer([f"{_unsigned(hit, letters)}\n{hit.snippet}" for hit in hits])
     words = block.words.table
+    loose = (words["mode"] == Mode.ENGLISH) & (words["role"] == Role.STOP) & (find(_JOINERS, words["term"]) < 0)
+    words["role"][loose] = Role.PAUSE  # which no label reaches across
     if excluded_words:
         rows = np.flatnonzero(words["role"] <= Role.NEGATION)
         spelled = block.words.spell(rows)
         excluded = [excluded_words(word) or (not word.islower() and excluded_words(word.lower())) for word in spelled]
-        words["role"][rows[np.array(excluded, np.bool_)]] = Role.PAUSE  # which no label reaches across
+        words["role"][rows[np.array(excluded, np.bool_)]] = Role.PAUSE
     # Words that only one hit has link nothing, but they show how little of it the shared words are.
     vocabulary = fit_vocabulary(block, fewest=1, spelled=False)
     counts = vocabulary.count(block)

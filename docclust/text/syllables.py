@@ -2,14 +2,19 @@
 
 import re
 import struct
+from collections.abc import Callable
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 
 from docclust.text.pyvi_model import pyvi_model
 from docclust.text.spelling import canonical, key_of, without_accents
 from docclust.text.wordlists import shipped
+
+T = TypeVar("T")
+_REMEMBERED = 1 << 18
 
 
 class Role(IntEnum):
@@ -58,6 +63,24 @@ _TERM, _NUMBER, _LATIN, _NO_ORIGIN = map(int, (Role.TERM, Role.NUMBER, Origin.LA
 _LONGEST_WORD = 40  # anything longer is encoded data or a run of one key
 
 
+class _Memo(dict[str, Any]):
+    __slots__ = ("_work",)
+
+    def __init__(self, work: Callable[[str], Any]) -> None:
+        self._work = work
+
+    def __missing__(self, word: str) -> Any:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        self[word] = answer = self._work(word)
+        return answer
+
+
+def remembered(work: Callable[[str], T]) -> Callable[[str], T]:
+    """A bounded cache of words that starts afresh when full: `lru_cache` spends as long again on keeping its order."""
+    return _Memo(work).__getitem__
+
+
 @cache
 def shorthand() -> dict[str, str]:
     return dict(entry.split(" = ") for entry in shipped("vi/shorthand"))
@@ -98,7 +121,7 @@ def _known_to_vietnamese() -> frozenset[str]:
     return frozenset([*(feature.partition("lower():")[2] for feature in pyvi_model().weights), *_plain_origins()])
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def _describe_lower(form: str) -> bytes:
     word = canonical(form)
     bare = without_accents(word)
@@ -116,7 +139,7 @@ def _describe_lower(form: str) -> bytes:
     return _pack(key_of(word), key_of(bare), *weights, Role.END if form == "…" else role, origin)
 
 
-@lru_cache(maxsize=1 << 18)
+@remembered
 def _describe(form: str) -> bytes:
     word, case = form.lower(), _CASES[form.istitle() + 2 * form.isupper()]
     if word.isascii() and word not in _known_to_vietnamese():  # most new tokens, at a third of the cost

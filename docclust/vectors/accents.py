@@ -35,6 +35,8 @@ def match_accents(words: np.ndarray, uses: np.ndarray) -> Matches:
     """Share each bare spelling between the accented words that it could be, by how often the collection uses each."""
     marked = (words["mode"] == Mode.ACCENTED) | (words["term"] != words["bare"])
     rows = np.flatnonzero(marked & (words["role"] <= Role.STOP) & (uses > 0))
+    if not len(rows):
+        return no_matches()
     term_ids, firsts = number(words["term"][rows])
     readings, counts = words[rows[firsts]], np.bincount(term_ids, uses[rows], len(firsts))
     groups, _ = number(readings["bare"])

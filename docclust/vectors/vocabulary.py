@@ -31,11 +31,13 @@ class Lexicon:
 
     def readings(self, words: np.ndarray) -> sparse.csr_matrix:
         """How much one use of each word counts for each term."""
+        direct = np.where(words["role"] <= Role.NEGATION, find(self.keys, words["term"]), -1)
+        if not len(self.accents.bare) or not (bare := is_bare(words)).any():
+            return _selection(direct, len(self.keys))
         match_ids, firsts = number(self.accents.bare)
-        match = np.where(is_bare(words), find(self.accents.bare[firsts], words["bare"]), -1)
-        direct = np.where((words["role"] <= Role.NEGATION) & (match < 0), find(self.keys, words["term"]), -1)
-        readings = _selection(direct, len(self.keys))
-        if match.max(initial=-1) < 0:
+        match = np.where(bare, find(self.accents.bare[firsts], words["bare"]), -1)
+        readings = _selection(np.where(match < 0, direct, -1), len(self.keys))
+        if match.max() < 0:
             return readings
         columns = find(self.keys, self.accents.terms)
         known = (columns >= 0) & (self.accents.shares > 0)
@@ -45,9 +47,12 @@ class Lexicon:
 
 def _selection(columns: np.ndarray, width: int) -> sparse.csr_matrix:
     chosen = columns >= 0
-    return sparse.csr_matrix(
-        (np.ones(chosen.sum(), np.float32), columns[chosen], offsets_of(chosen)), (len(columns), width)
-    )
+    return _ones(columns[chosen], offsets_of(chosen), width)
+
+
+def _ones(columns: Ids, offsets: Offsets, width: int) -> sparse.csr_matrix:
+    narrow = offsets.astype(np.int32) if len(columns) < 2**31 else offsets  # or SciPy widens the columns to look
+    return sparse.csr_matrix((np.ones(len(columns), np.float32), columns, narrow), (len(offsets) - 1, width))
 
 
 @dataclass(frozen=True)
@@ -77,10 +82,7 @@ class Vocabulary:
             tokens = block.tokens[offsets[0] : offsets[-1]]
             if piles is not None and len(each) > 1:
                 tokens = tokens + np.repeat(piles[slice(*span)].astype(np.int32) * each[0].shape[0], np.diff(offsets))
-            shape = len(offsets) - 1, readings.shape[0]
-            counts = (
-                sparse.csr_matrix((np.ones(len(tokens), np.float32), tokens, offsets - offsets[0]), shape) @ readings
-            )
+            counts = _ones(tokens, offsets - offsets[0], readings.shape[0]) @ readings
             counts.sort_indices()
             return counts
 
@@ -146,7 +148,8 @@ def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, a
     sources, targets = find(keys, matches.bare), find(keys, matches.terms)
     borrowed = (sources >= 0) & (sources != targets) & (matches.shares > 0)
     is_read = np.zeros(len(keys), np.bool_)  # as itself, by some word
-    matched = is_bare(table) & (find(np.unique(matches.bare), table["bare"]) >= 0)
+    matched = is_bare(table)
+    matched[matched] = find(np.unique(matches.bare), table["bare"][matched]) >= 0
     is_read[terms[~matched & (tallies[:, 0] > 0) & (table["role"] <= Role.NEGATION)]] = True
     documents[targets[borrowed]] += documents[sources[borrowed]]
 
@@ -155,7 +158,8 @@ def _fit_lexicon(block: Block, rows: Offsets, whole: Mask, fewest: int | None, a
         covered = (kept[terms] | matched) & (table["role"] == Role.TERM)
         _rescue(block.tokens, block.offsets, rows, terms, covered, whole, kept)
     chosen = np.flatnonzero(kept & is_read)
-    chosen = chosen[np.lexsort((keys[chosen], -documents[chosen]))][:MOST_TERMS]
+    chosen = chosen[np.argsort(keys[chosen])]  # the keys differ, so this and the next are a quicker lexsort
+    chosen = chosen[np.argsort(-documents[chosen], kind="stable")][:MOST_TERMS]
     useful = (matches.shares == 0) | (find(keys[chosen], matches.terms) >= 0)
     matches = Matches(*(column[useful] for column in matches))
     return Lexicon(keys[chosen], _spellings(block.words, terms, tallies, chosen) if spelled else [], matches)

@@ -163,7 +163,7 @@ def test_threads_agree():
 def test_the_tree_is_scipys(seed, size):
     rng = np.random.default_rng(seed)
     rows = unit_rows(rng.random((size, 12)) ** 4)
-    cosines = linking._cosines(rows.indptr, rows.indices, rows.data, 12)
+    cosines = linking._cosines(rows.indptr, rows.indices, rows.data, np.arange(size), 12)
     assert np.allclose(cosines + np.eye(size), (rows @ rows.T).toarray(), atol=1e-5)
     heights = linkage(squareform(1 - cosines, checks=False), "average")[:, 2]
     assert np.allclose(1 - linking._tree(cosines).likeness, heights, atol=1e-5)
