@@ -128,7 +128,10 @@ def test_new_clusters_can_be_ruled_out(model_a, weather):
 
 
 def test_a_new_sites_footer_is_no_topic(three_topics):
-    footer = "Subscribe today and receive our weekly newsletter with exclusive offers from trusted partners worldwide."
+    footer = (
+        "Subscribe today and receive our weekly newsletter with exclusive offers from trusted partners worldwide, "
+        "or follow us on social media for breaking stories and competitions."
+    )
     result, changes = Model.of(three_topics).update(
         [f"{text}. {footer}" for t in range(3) for text in made_up(t, 20, 1)]
     )
