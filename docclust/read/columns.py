@@ -28,6 +28,7 @@ class Columns:
     id: str | None = None
     url: str | None = None
     label: str | None = None
+    is_obvious: bool = False  # no other column could be the text
 
     def document(self, record: Record, number: int, prefix: str, file: File) -> Document:
         row = (record.cells or {}) if isinstance(record, Broken) else record
@@ -103,7 +104,11 @@ def choose_columns(sample: Sequence[Record], options: ReadOptions, table: str) -
     if not text:
         raise Unclear(f"{table} has no column that looks like text; choose with --text-field from {listed(names)}")
     title = called(cells.TITLES, [*text, *names])
-    return Columns(tuple(text), title, id_, called(cells.URLS), label)
+    others = (name for name in names if name not in (*text, id_, label) and folded(name) not in cells.NEVER_TEXT)
+    is_obvious = list(map(folded, text)) == ["text"] and not any(
+        _has_words([as_text(_cell(row, name)) for row in rows]) for name in others
+    )
+    return Columns(tuple(text), title, id_, called(cells.URLS), label, is_obvious)
 
 
 def _text_columns(values: dict[str, list[str]], table: str) -> list[str]:

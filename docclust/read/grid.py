@@ -8,9 +8,9 @@ from typing import Any
 from docclust.notices import notify
 from docclust.read import cells
 from docclust.read.cells import Broken, Record, as_name, folded, is_blank, is_numeric, mentions
+from docclust.read.footer import Row, without_footer
 from docclust.read.options import ReadOptions
 
-Row = tuple[int, Sequence[Any]]  # the line that it starts on, and its cells
 _TOP_ROWS = 60
 
 
@@ -21,7 +21,7 @@ def is_header_name(cell: Any, options: ReadOptions) -> bool:
 
 
 def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterator[Record]:
-    """Rows under their header's names, without blank rows, blank columns or the lines above the header."""
+    """Rows under their header's names, without blank rows, blank columns, or what stands above and below the table."""
     filled = (row for row in rows if not all(map(is_blank, row[1])))
     top = list(islice(filled, _TOP_ROWS))
     if not top:
@@ -42,7 +42,7 @@ def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterato
         for column, cell in enumerate(header)
     ]
     spare = [name for name, is_used in zip(names, used, strict=True) if not is_used]
-    for line, row in chain(top[at:], filled):
+    for line, row in without_footer(chain(top[at:], filled), sum(used), table):
         record = dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
         for name in spare:
             if is_blank(record[name]):

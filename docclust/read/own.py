@@ -1,8 +1,11 @@
 """Recognising docclust's own outputs, so that a second run on a folder does not cluster the first one's report."""
 
 import io
+import os
 import re
 import zipfile
+from contextlib import suppress
+from pathlib import Path
 
 from docclust.read.limits import FILE_BYTES, READ_ERRORS
 from docclust.read.storage import File, open_location, read_bytes, read_head
@@ -21,7 +24,16 @@ _MARKS = {
 _MARKS |= {".htm": _MARKS[".html"], ".markdown": _MARKS[".md"]}
 
 
+def _is_printed_to(file: File) -> bool:
+    """The shell makes the file of `> folder/out.csv` before the folder is listed."""
+    with suppress(OSError):
+        return any(os.path.samestat(Path(file.path).stat(), os.fstat(stream)) for stream in (1, 2))
+    return False
+
+
 def is_own_output(file: File) -> bool:
+    if file.path and not file.size and _is_printed_to(file):
+        return True
     try:
         if file.suffix in _MARKS:
             return bool(_MARKS[file.suffix].match(read_head(file, 16_384 if file.suffix == ".csv" else 600)))

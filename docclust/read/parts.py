@@ -32,6 +32,8 @@ class Plan:
     parts: list[Part]
     paths: list[str] = field(default_factory=list, repr=False)
     spool: Spool = field(default_factory=Spool, repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions, repr=False)
+    sources: Sequence[str | Path] | None = field(default=None, repr=False)  # files and folders as absolute paths
 
     @cached_property
     def inputs(self) -> list[Path]:

@@ -52,6 +52,7 @@ class Planner:
         self.paths: list[str] = []
         self.failures: list[str] = []
         self.unknown: Counter[str] = Counter()
+        self.has_tables = False
         self._told: set[tuple[str, ...]] = set()
 
     def add_found(self, files: Iterable[File], place: Place) -> None:
@@ -144,6 +145,7 @@ class Planner:
         self.add_found(members, Place(depth=place.depth + 1, allowance=place.allowance))
 
     def _add_table(self, file: File, prefix: str) -> None:
+        self.has_tables = True
         format_ = FORMATS[file.suffix]
         by_range = format_.module_name == "json" and format_.module.holds_lines(file)
         if by_range:
@@ -155,7 +157,7 @@ class Planner:
         if isinstance(sample[0], Broken) and all(isinstance(record, Broken) for record in sample):
             raise Unreadable(sample[0].problem)
         columns = choose_columns(sample, self.options, file.name)
-        if not self.options.text_fields and columns.text not in self._told:
+        if not (self.options.text_fields or columns.is_obvious or columns.text in self._told):
             self._told.add(columns.text)
             notify(f"{file.name}: the text is taken from {listed(columns.text)}; --text-field chooses others.")
         if by_range:

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,7 @@ from docclust.read.decoding import decode, read_text, refuse_binary
 from docclust.read.folders import Found, walk, wanted
 from docclust.read.limits import READ_ERRORS, Unreadable, reason, unpacked_limit
 from docclust.read.options import ReadOptions
+from docclust.read.own import MODEL_SUFFIX
 from docclust.read.parts import Plan
 from docclust.read.planner import Place, Planner
 from docclust.read.registry import FORMATS, LISTING, SNIFFED_BYTES, Kind, sniff, sniff_packing, split_suffix
@@ -58,7 +60,8 @@ def plan(sources: Sequence[Source], options: ReadOptions | None = None) -> Plan:
                 continue
             for _, source in group:
                 _add_source(planner, source, names[source], alone=len(entries) == 1)
-        return finish(planner, given[0] if given else str(options.urls))
+        planned = finish(planner, given[0] if given else str(options.urls))
+        return replace(planned, sources=[_lasting(source) for source in dict.fromkeys(given)])
     except BaseException:
         planner.spool.close()
         raise
@@ -71,7 +74,30 @@ def finish(planner: Planner, first_source: str) -> Plan:
         raise InputError(planner.failures[0] + (f" (and {others:,} more could not be read)" if others else ""))
     if planner.unknown:
         notify(f"Passed over files of types that are not read: {planner.unknown_types()}.")
-    return Plan(offload(planner.batcher.finish()), planner.paths, planner.spool)
+    options = planner.options
+    for_tables = {"--text-field": options.text_fields, "--id-field": options.id_field}
+    for_tables |= {"--label-field": options.label_field, "--sheet": options.sheet}
+    if not planner.has_tables and (idle := [name for name, value in for_tables.items() if value]):
+        notify(f"No table was read, so {' and '.join(idle)} had no effect.")
+    return Plan(offload(planner.batcher.finish()), planner.paths, planner.spool, options)
+
+
+def _local(source: str) -> Path:
+    return Path(source).expanduser() if source.startswith("~") and not Path(source).exists() else Path(source)
+
+
+def _lasting(source: str) -> str | Path:
+    if source == "-" or _SCHEME.match(source) or _local(source).is_fifo():
+        return source
+    return _local(source).absolute()
+
+
+def _hint(missing: str) -> str:
+    if missing.isdecimal():
+        return f"; for that many clusters, write -k {missing}"
+    if "*" in missing:
+        return "; name the folder, or leave the pattern unquoted"
+    return "; a web address starts with https://" if missing.startswith("www.") else ""
 
 
 def _is_web(source: str) -> bool:
@@ -132,10 +158,9 @@ def _locate(source: str, name: str, spool: Spool) -> File | list[Found]:
         return spool.holding(File(name, "", 0, ""), chunks(sys.stdin.buffer))
     if _SCHEME.match(source):
         return _locate_remote(source, name)
-    path = Path(source).expanduser() if source.startswith("~") and not Path(source).exists() else Path(source)
+    path = _local(source)
     if not source or not path.exists():
-        hint = "; a web address starts with https://" if source.startswith("www.") else ""
-        raise InputError(f"{source or repr(source)} does not exist{hint}")
+        raise InputError(f"{source or repr(source)} does not exist{_hint(source)}")
     if path.is_dir():
         return walk(path.resolve())
     if path.is_file():
@@ -179,6 +204,8 @@ def identified(file: File, options: ReadOptions) -> File:
     """The file with its format, judged by its first bytes where the name does not tell."""
     if file.suffix in FORMATS:
         return file
+    if file.suffix == MODEL_SUFFIX:
+        raise Unreadable("it is a model, not documents; give it first, to `docclust assign` or `docclust update`")
     if not file.packing:
         file = file._replace(packing=sniff_packing(read_head(file, 8)))
     head = read_head(file, SNIFFED_BYTES)

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import xlsxwriter.workbook
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
@@ -95,6 +98,17 @@ def _clusters(result: Result) -> Iterator[dict[str, Any]]:
             }
 
 
+@contextmanager
+def _packing_quickly() -> Iterator[None]:
+    """XlsxWriter has no setting for this, and spends most of its time on long texts at zlib's usual level."""
+    usual = xlsxwriter.workbook.ZipFile
+    xlsxwriter.workbook.ZipFile = partial(usual, compresslevel=2)
+    try:
+        yield
+    finally:
+        xlsxwriter.workbook.ZipFile = usual
+
+
 def write_workbook(result: Result, path: Path) -> None:
     table, clusters = Rows(result), list(_clusters(result))
     if len(table.header) > _COLUMNS:
@@ -107,7 +121,8 @@ def write_workbook(result: Result, path: Path) -> None:
         writer.sheet("Clusters", header, [[[cluster[name] for cluster in clusters] for name in header]])
         writer.sheet("Documents", table.header, tracked("Writing the workbook", table, len(result.plan.parts)))
         try:
-            workbook.close()
+            with _packing_quickly():
+                workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None
     if writer.cut:

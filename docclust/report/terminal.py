@@ -12,7 +12,8 @@ from docclust.report.wording import Wording
 from docclust.result import Cluster, Result
 
 _NARROWEST, _WIDEST = 40, 120
-_FEW_CLUSTERS = 4  # which leave room for all their typical documents
+_FEW_CLUSTERS = 4  # which leave room for all their terms and typical documents
+_USUAL_TERMS = 10  # any other number was asked for, and is shown in full
 _BETWEEN = 3
 _BOLD, _DIM, _BLUE = "1", "2", "36"
 _STAND_INS = str.maketrans({"đ": "d", "Đ": "D", "‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-"})
@@ -111,7 +112,9 @@ class _Table:
     def cluster(self, cluster: Cluster) -> Iterator[str]:
         yield self._line(str(cluster.id), cluster.label, cluster.size / self.largest, self._figures(cluster), _BOLD)
         terms = [term.term + "," * (place < len(cluster.terms)) for place, term in enumerate(cluster.terms, 1)]
-        yield from self.screen.wrapped(terms, self.indent, self.indent)
+        lines = list(self.screen.wrapped(terms, self.indent, self.indent))
+        is_brief = self.result.k > _FEW_CLUSTERS and self.result.settings.top_terms == _USUAL_TERMS
+        yield from [line.removesuffix(",") for line in lines[:1]] if is_brief else lines
         typical = summary.typical_rows(self.result, cluster)
         for row, is_centre in typical if self.result.k <= _FEW_CLUSTERS else typical[:1]:
             yield self.document(row, f"{self.say('representative')}: " * is_centre)

@@ -163,15 +163,36 @@ def test_without_local_links_no_path_is_in_the_page(folder, tmp_path):
 def test_the_command_in_the_report_repeats_the_run(run, corpus_path, tmp_path, monkeypatch):
     options = {"k_range": (3, 5), "seed": 9, "outliers": False, "stop_words": ["bank"], "topics": {"Ball": ["bóng"]}}
     result = docclust.cluster(corpus_path / "vi", extractor="fast", **options)
-    recipe = content(result, Wording(), None)["recipe"]
+    recipe = content(result, Wording(), tmp_path)["recipe"]
     monkeypatch.chdir(tmp_path)
     for name, text in recipe["lists"].items():
         Path(name).write_text(text, encoding="utf-8")
-    words = [corpus_path / "vi" if word == "SOURCE" else word for word in shlex.split(recipe["command"])[1:]]
+    words = shlex.split(recipe["command"])[1:]
     again = json.loads(run(*words, "--format", "json").stdout)["documents"]
     assert [(one["cluster"], one["similarity"]) for one in again] == [
         (one.cluster, one.similarity) for one in result.documents
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        (Path("tin tức"), "tin tức"),
+        (Path("-k"), "./-k"),
+        (Path("a\udcff"), "SOURCE"),
+        ("-", "SOURCE"),
+        ("https://example.org/feed", "https://example.org/feed"),
+        ("https://example.org/feed?key=secret", "SOURCE"),
+        ("https://me:secret@example.org/", "SOURCE"),
+    ],
+)
+def test_the_command_names_its_sources_but_no_secret(set_a, tmp_path, source, named):
+    result = docclust.cluster(set_a, 2)
+    result.plan.sources = [tmp_path / source if isinstance(source, Path) else source]
+    for folder, wanted in ((tmp_path, named), (None, "SOURCE")):
+        recipe = content(result, Wording(), folder)["recipe"]
+        assert shlex.split(recipe["command"])[2] == wanted
+        assert ("SOURCE" in recipe["note"]) == (wanted == "SOURCE")
 
 
 def test_an_excerpt_is_the_passage_on_the_topic_mended_and_marked(set_a):

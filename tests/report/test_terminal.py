@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import re
 import subprocess
@@ -28,9 +29,19 @@ def test_each_cluster_has_its_label_terms_title_and_subclusters(corpus):
     text = flowing(corpus)
     for cluster in corpus.clusters:
         assert f"{cluster.id} {cluster.label[:20]}" in text
-        assert ", ".join(term.term for term in cluster.terms) in text
+        assert ", ".join(term.term for term in cluster.terms[:5]) in text
         assert corpus.documents[cluster.example_rows[0]].title[:60] in text
         assert all(f"{cluster.id}.{child.id} {child.label[:10]}" in text for child in cluster.subclusters)
+
+
+def test_many_clusters_take_three_lines_each_unless_more_terms_are_asked_for(run, corpus_path):
+    lines = run("cluster", corpus_path, "-k", 12).stdout.split("\n\n")[1].splitlines()
+    assert len(lines) == 1 + 3 * 12
+    assert not any(line.endswith(",") for line in lines)
+    asked = ("cluster", corpus_path, "-k", 12, "--top-terms", 15)
+    text = " ".join(run(*asked).stdout.split())
+    for cluster in json.loads(run(*asked, "--format", "json").stdout)["clusters"]:
+        assert ", ".join(term["term"] for term in cluster["terms"]) in text
 
 
 def test_the_choice_of_k_and_the_measures_are_given(corpus):

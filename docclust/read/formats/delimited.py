@@ -15,6 +15,7 @@ from docclust.read.storage import File, open_location
 _DELIMITERS = "\t;|,"  # a tie goes to the one that prose uses least
 _NO_DELIMITER = "\x1f"
 _SAMPLE_LINES = 300
+_HEADER_LINES = 30
 
 
 def records(file: File, options: ReadOptions) -> Iterator[Record]:
@@ -32,8 +33,10 @@ def records(file: File, options: ReadOptions) -> Iterator[Record]:
 def looks_like_table(head: str, options: ReadOptions) -> bool:
     """For text with no name to go by: columns were asked for, or a familiar header is near the top."""
     lines = head.splitlines(keepends=True)
-    top = islice(_rows(lines, _delimiter(lines, options)), 5)
-    return bool(options.text_fields) or any(is_header_name(cell, options) for _, row in top for cell in row)
+    top = islice(_rows(lines, _delimiter(lines, options)), _HEADER_LINES)
+    familiar = (sum(is_header_name(cell, options) for cell in row) for _, row in top)
+    # Under a letterhead, one familiar word could be chance.
+    return bool(options.text_fields) or any(count > (at >= 5) for at, count in enumerate(familiar))
 
 
 def _delimiter(lines: list[str], options: ReadOptions) -> str:

@@ -11,8 +11,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 from docclust.notices import notify
 from docclust.read.cells import Record, is_blank
 from docclust.read.columns import Unclear, find_name, listed
+from docclust.read.footer import Row
+from docclust.read.formats.gaps import without_gaps
 from docclust.read.formats.office import is_compound, open_package
-from docclust.read.grid import Row, named_rows
+from docclust.read.grid import named_rows
 from docclust.read.limits import Unreadable
 from docclust.read.options import ReadOptions
 from docclust.read.storage import File, open_location
@@ -35,16 +37,17 @@ def sheet_names(file: File) -> list[str]:
 def _opened(file: File) -> Iterator[CalamineWorkbook]:
     try:
         with open_location(file.location) as stream:
-            if not is_compound(stream):
-                open_package(stream, file.size)
-                stream.seek(0)
-            yield CalamineWorkbook.from_filelike(stream)
+            compact = None if is_compound(stream) else without_gaps(open_package(stream, file.size))
+            stream.seek(0)
+            yield CalamineWorkbook.from_filelike(compact or stream)
     except PasswordError as error:
         raise Unreadable("encrypted; save a copy without the password") from error
     except CalamineError as error:
         if "Cell limit" in str(error):
             raise Unreadable("spans more than the limit of 100 million cells; delete the far-off ones") from error
         raise Unreadable(f"a damaged or encrypted workbook ({error})") from error
+    except RuntimeError as error:  # zipfile's, for a password or an unknown compression
+        raise Unreadable("a damaged or encrypted workbook") from error
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # Rust's, which cannot be imported
             raise

@@ -137,7 +137,7 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
         "silhouette": result.silhouette,
         "weak": result.weak,
         "agreement": result.agreement and result.agreement._asdict(),
-        "recipe": recipe(result, say),
+        "recipe": recipe(result, say, folder),
         # Notices may name the files that were read by their paths.
         "notices": list(map(one_line, result.notices)) if folder else [],
     }

@@ -1,5 +1,6 @@
-"""How to repeat a run. No path of this machine is part of it."""
+"""How to repeat a run. Sources are named as the links are: from the report's folder, or not at all."""
 
+import os
 import shlex
 from dataclasses import fields
 from pathlib import Path
@@ -7,25 +8,34 @@ from typing import Any
 
 from docclust import __version__
 from docclust.read import Plan, ReadOptions
-from docclust.read.lines import LineRange
-from docclust.report.sources import batch_of
+from docclust.report.links import web_link
 from docclust.report.wording import Wording
 from docclust.result import Result
 
-
-def _reading(plan: Plan) -> ReadOptions:
-    """The options that the parts were planned with. A range of lines knows only its columns."""
-    if batch := next(filter(None, map(batch_of, plan.parts)), None):
-        return batch.options
-    ranges = {part.columns for part in plan.parts if isinstance(part, LineRange)}
-    if len(ranges) != 1:
-        return ReadOptions()
-    columns = ranges.pop()
-    return ReadOptions(columns.text, columns.id, columns.label) if columns else ReadOptions(lines=True)
+_STAND_IN = "SOURCE"
 
 
-def _command(result: Result) -> str:
-    settings, reading, usual = result.settings, _reading(result.plan), ReadOptions()
+def _source(source: str | Path, folder: Path) -> str:
+    """A pipe cannot be named again, and an address's password or query may be a secret."""
+    if isinstance(source, str):
+        return source if web_link(source) and not set("@?#") & set(source) else _STAND_IN
+    try:
+        path = os.path.relpath(source.parent.resolve() / source.name, folder.resolve()).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return _STAND_IN
+    if not path.isprintable():
+        return _STAND_IN
+    return f"./{path}" if path.startswith(("-", "~")) or path == _STAND_IN else path
+
+
+def _sources(plan: Plan, folder: Path | None) -> list[str]:
+    if folder is None or plan.sources is None:
+        return [_STAND_IN]
+    return [_source(source, folder) for source in plan.sources]
+
+
+def _command(result: Result, sources: list[str]) -> str:
+    settings, reading, usual = result.settings, result.plan.options, ReadOptions()
     options: dict[str, Any] = {
         "-k": settings.k,
         "--k-range": settings.k_range and "{}:{}".format(*settings.k_range),
@@ -46,13 +56,13 @@ def _command(result: Result) -> str:
         options[f"--{name.replace('_', '-')}"] = getattr(reading, name) != getattr(usual, name) and getattr(
             reading, name
         )
-    words = ["docclust", "cluster", "SOURCE"]
+    words = ["docclust", "cluster", *sources]
     for name, value in [*options.items(), *(("--text-field", name) for name in reading.text_fields)]:
         words += [name] if value is True else [name, str(value)] if value else []
     return shlex.join(words)
 
 
-def recipe(result: Result, say: Wording) -> dict[str, Any]:
+def recipe(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]:
     """A command, unless a saved model gave the result; the settings by name; and the word lists that it names."""
     settings, tokenizer = result.settings, result.settings.tokenizer
     lists = {
@@ -60,8 +70,10 @@ def recipe(result: Result, say: Wording) -> dict[str, Any]:
         "stop-words.txt": tokenizer.stop_words,
         "phrases.txt": tokenizer.phrases,
     }
+    sources = _sources(result.plan, folder)
     return {
-        "command": result.fit and _command(result),
+        "command": result.fit and _command(result, sources),
+        "note": say("model_note" if not result.fit else "repeat_note" if _STAND_IN in sources else "repeat_here"),
         "settings": [
             (say("version"), f"docclust {__version__}"),
             (say("method"), settings.method + " (--plain)" * settings.plain),

@@ -62,8 +62,8 @@ function showAgreement() {
 }
 
 function showSettings() {
-  const { command, settings, lists } = report.recipe;
-  $("#repeat-note").textContent = say(command ? "repeat_note" : "model_note");
+  const { command, note, settings, lists } = report.recipe;
+  $("#repeat-note").textContent = note;
   Object.assign($("#command"), { textContent: command, hidden: !command });
   $("#recipe").append(...settings.map(([name, value]) => figure(name, value)));
   const texts = Object.entries(lists);
