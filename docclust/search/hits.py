@@ -77,12 +77,12 @@ def _choose_fields(rows: list[Mapping[str, Any]], options: ReadOptions, source: 
     return _Fields(id_, title, snippet, url)
 
 
-def flattened(row: Mapping[Any, Any], depth: int = 3) -> dict[str, Any]:
+def _flattened(row: Mapping[Any, Any], depth: int = 3) -> dict[str, Any]:
     """Nested objects under dotted names."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, cell in row.items():
         if isinstance(cell, dict) and depth:
-            flat |= {f"{name}.{inner}": value for inner, value in flattened(cell, depth - 1).items()}
+            flat |= {f"{name}.{inner}": value for inner, value in _flattened(cell, depth - 1).items()}
         else:
             flat[str(name)] = cell
     return flat
@@ -111,7 +111,7 @@ def hits_of(records: Sequence[Any], options: ReadOptions, source: str) -> list[H
             for at, row in enumerate(records)
         ]
     rows = {at: record for at, record in enumerate(records) if type(record) is dict or isinstance(record, Mapping)}
-    rows = {at: row if row.keys() <= _USUAL else flattened(row) for at, row in rows.items()}
+    rows = {at: row if row.keys() <= _USUAL else _flattened(row) for at, row in rows.items()}
     fields = _choose_fields(list(rows.values()), options, source)
     hits = []
     for at, record in enumerate(records):

@@ -15,35 +15,23 @@ from docclust.text.syllables import Role, remembered
 from docclust.text.wordlists import shipped
 
 # Snowball takes 10 microseconds a word, which is most of the time that a hundred snippets need. It changes no word
-# that lacks one of these endings, cuts some of them only after two syllables, and leaves `game` and `cross` alone.
-_ENDINGS = (
-    "s",
-    "e",
-    "y",
-    "ed",
-    "ing",
-    "li",
-    "ci",
-    "ti",
-    "gi",
-    "ful",
-    "izer",
-    "ator",
-    "ation",
-    "tional",
-    "alism",
-    "ical",
-)
+# that lacks one of these endings, and cuts some of them only after two syllables.
+_ENDINGS = (*"sey", "ed", "ing", "li", "ci", "ti", "gi", "ful", "izer", "ator", "ation", "tional", "alism", "ical")
 _LATE_ENDINGS = ("al", "ll", "er", "ic", "ion", "ism", "ant", "ent")
 _LAST_LETTERS = frozenset(ending[-1] for ending in _ENDINGS + _LATE_ENDINGS)
 _TWO_SYLLABLES = re.compile(r"[^aeiouy]*+[aeiouy][aeiou]*+.[^aeiouy]*+[aeiouy][aeiou]*+..")
-_SETTLED = re.compile(r"([^aeiouy']*+[aeiou][bcdfgklmnprstvz]e|[^']+[aeou]y)(?:'?s)?|([^']*(?:[^o]us|[^e]ss))")
 _PLAIN_PLURAL = re.compile(r"([^aeiou']*+[aeiou][^']*[bcdfghklmnprt])'?s")
-# How its derivational suffixes end once the inflection is off. Other words need only half of its rules.
+# How its derivational suffixes end once the inflection is off.
 _DERIVED = (
     "al", "er", "ic", "ant", "ent", "at", "ator", "iv", "iz", "bl", "nc", "ou", "ous", "nes", "ness", "ion", "ism",
-    "ful", "li", "ly", "iti", "ity", "nci", "ncy", "ogi", "ogy", "rr", "tt", "nn", "mm",
+    "ful", "li", "ly", "iti", "ity", "nci", "ncy", "ogi", "ogy",
 )  # fmt: skip
+# Of any other word it sees only the inflection and where the vowels are, unless it lists the word or its start.
+_IRREGULAR = re.compile(
+    "sk[iy]|[dlt]ying|news|howe|atlas|cosmos|bias|andes|outing|(?:pro|ex|suc)ceed|gener|commun|arsen"
+)
+_SHAPES = str.maketrans("aeiobcdfghjlmnpqrstvwxz", "uuuu" + "k" * 19)
+_LAST_SHAPES = dict.fromkeys("bcdfghjmnpqrtvz", "k")
 _NEGATIONS, _STOP_WORDS = shipped("en/negations"), shipped("en/stopwords")
 _TERM, _STOP, _NEGATION = int(Role.TERM), int(Role.STOP), int(Role.NEGATION)  # an enum's attributes are slow to reach
 
@@ -64,12 +52,13 @@ def _private_import(name: str, scope: Any = None, local: Any = None, members: An
 
 
 @cache
-def _stemmers() -> tuple[Callable[[str], str], Callable[[str], str]]:
-    """nltk's stemmer without its three derivational steps, and whole."""
-    stemmer = _private_import("nltk.stem.snowball").EnglishStemmer
-    inflectional = stemmer()
-    vars(inflectional).update({f"_EnglishStemmer__step{step}_suffixes": () for step in (2, 3, 4)})
-    return inflectional.stem, stemmer().stem
+def _stemmer() -> Callable[[str], str]:
+    return _private_import("nltk.stem.snowball").EnglishStemmer().stem
+
+
+@remembered
+def _stem_of_shape(shape: str) -> str:
+    return _stemmer()(shape)
 
 
 def _may_change(word: str) -> bool:
@@ -77,15 +66,18 @@ def _may_change(word: str) -> bool:
 
 
 def stem(word: str) -> str:
-    if word[-1:] in "esy":
-        if settled := _SETTLED.fullmatch(word):
-            return settled[1] or word
-        if word[-1:] == "s" and (plural := _PLAIN_PLURAL.fullmatch(word)) and not _may_change(plural[1]):
-            return plural[1]
-    elif word[-1] not in _LAST_LETTERS or not _may_change(word):
+    """nltk's stem. Words of one shape, such as `baking` and `hoping`, share one call of it."""
+    if word[-1:] not in _LAST_LETTERS or not _may_change(word):
         return word
     base = word.removesuffix("'s").removesuffix("s").removesuffix("ed").removesuffix("ing").removesuffix("e")
-    return _stemmers()[base.endswith(_DERIVED)](word)
+    if len(base) < 3 or base.endswith(_DERIVED) or base[-1] == base[-2] or _IRREGULAR.match(word):
+        plural = _PLAIN_PLURAL.fullmatch(word)
+        return plural[1] if plural and not _may_change(plural[1]) else _stemmer()(word)
+    if word[-1] == "y":
+        base = base[:-1]
+    head = base[:-1].translate(_SHAPES) + _LAST_SHAPES.get(base[-1], base[-1])
+    stemmed = _stem_of_shape(head + word[len(base) :])
+    return base + stemmed[len(base) :] if stemmed.startswith(head) else _stemmer()(word)
 
 
 @remembered
