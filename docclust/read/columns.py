@@ -62,10 +62,10 @@ def _text(row: Mapping[str, Any], column: str) -> str:
     return text
 
 
-def _names(row: Mapping[str, Any], depth: int = 3) -> Iterator[str]:
+def field_names(row: Mapping[str, Any], depth: int = 3) -> Iterator[str]:
     for name, cell in row.items():
         if isinstance(cell, dict) and depth:
-            yield from (f"{name}.{inner}" for inner in _names(cell, depth - 1))
+            yield from (f"{name}.{inner}" for inner in field_names(cell, depth - 1))
         else:
             yield name
 
@@ -85,7 +85,7 @@ def find_name(asked: str, names: Sequence[str]) -> str | None:
 
 def choose_columns(sample: Sequence[Record], options: ReadOptions, table: str) -> Columns:
     rows = [record for record in sample if not isinstance(record, Broken)]
-    names = list(dict.fromkeys(name for row in rows for name in _names(row)))
+    names = list(dict.fromkeys(name for row in rows for name in field_names(row)))
 
     def asked(name: str) -> str:
         if (found := find_name(name, names)) is None:

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from docclust.errors import InputError
 from docclust.notices import collecting
+from docclust.read.columns import field_names
 from docclust.search import Hit, group
-from docclust.search.hits import flattened
 from docclust.server.carrot2 import Cluster
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import checked, json_body, parse, reply
@@ -74,7 +74,7 @@ def _check_size(results: Any, limits: Limits) -> None:
         for rows in (item for item in level if isinstance(item, list)):
             limits.check_documents(len(rows))
             # Finding the text among the fields costs their number times the rows'.
-            if len({name for row in rows if isinstance(row, dict) for name in flattened(row, 5)}) > _MOST_FIELDS:
+            if len({name for row in rows if isinstance(row, dict) for name in field_names(row, 5)}) > _MOST_FIELDS:
                 raise HTTPException(413, f"the results have over {_MOST_FIELDS} different fields; send only the text")
         level = [inner for item in level if isinstance(item, dict) for inner in item.values()]
 
