@@ -28,7 +28,8 @@ def plan_of(sources: Sources, reading: Mapping[str, Any]) -> Plan:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if isinstance(sources, Plan):
         return sources
-    if isinstance(sources, Mapping) or getattr(sources, "ndim", 1) != 1:
+    usable = isinstance(sources, Iterable | PathLike) and not isinstance(sources, Mapping | bytes)
+    if not usable or getattr(sources, "ndim", 1) != 1:
         raise UsageError("expected paths or a list of texts; of a table, pass its column of text")
     items = [sources] if isinstance(sources, str | PathLike) else list(sources)
     if isinstance(sources, str) or all(isinstance(item, PathLike) for item in items):
@@ -37,6 +38,8 @@ def plan_of(sources: Sources, reading: Mapping[str, Any]) -> Plan:
         return plan(items, ReadOptions(**reading))
     if any(isinstance(item, PathLike) for item in items):
         raise UsageError("the list mixes paths and texts; pass one kind")
+    if any(isinstance(item, bytes | dict | list) for item in items):
+        raise UsageError("the list holds bytes, dicts or lists; pass strings, or docclust.Document for texts with ids")
     if all(isinstance(item, str) and os.path.splitext(item)[1] and os.path.isfile(item) for item in items):  # noqa: PTH113, PTH122
         raise UsageError("strings in a list are taken as texts, but these name files; pass them as pathlib.Path")
     return plan_texts(items)

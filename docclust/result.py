@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from docclust.errors import InputError
 from docclust.parallel import thread_map
 from docclust.read import Plan, load
 from docclust.records import Document
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     import pandas
 
     from docclust.stages.fitting import Fit
+
+CHANGED = "a source has changed or gone since it was read; cluster it again"
 
 
 class Term(NamedTuple):
@@ -209,14 +212,30 @@ class Result:
 
     def vectors_at(self, rows: np.ndarray) -> sparse.csr_matrix:
         """The vectors of some rows. Those that were not fitted are made again from their sources."""
-        originals, places = self.documents.original[rows], np.full(len(self.documents), -1)
-        found = [self.fit.vectors if self.fit else sparse.csr_matrix((0, len(self.space.weights)), dtype=np.float32)]
+        originals, facts = self.documents.original[rows], self.documents.catalog.facts
+        places, width = np.full(len(self.documents), -1), len(self.space.weights)
+        found = [self.fit.vectors if self.fit else sparse.csr_matrix((0, width), dtype=np.float32)]
         if self.fit:
             places[self.fit.rows] = np.arange(len(self.fit.rows))
-        others = np.unique(originals[places[originals] < 0])
+        others = np.unique(originals[(places[originals] < 0) & (facts["terms"][originals] > 0)])
         places[others] = found[0].shape[0] + np.arange(len(others))
-        found += [self.space.transform([document.text for document in part]) for part in self.reread(others)]
+        found += self._vectors_again(others)
+        if (places[originals] < 0).any():  # rows without terms, whose place is -1
+            found.append(sparse.csr_matrix((1, width), dtype=np.float32))
         return (found[0] if len(found) == 1 else sparse.vstack(found, "csr"))[places[originals]]
+
+    def _vectors_again(self, rows: np.ndarray) -> list[sparse.csr_matrix]:
+        found, digests = [], [np.empty(0, np.uint64)]
+        try:
+            for part in self.reread(rows):
+                block = self.space.tokenizer([document.text for document in part])
+                digests.append(block.documents["digest"])
+                found.append(self.space.vectors(self.space.passages.strip(block)))
+        except (OSError, IndexError) as error:
+            raise InputError(CHANGED) from error
+        if not np.array_equal(np.concatenate(digests), self.documents.catalog.facts["digest"][rows]):
+            raise InputError(CHANGED)
+        return found
 
     def reread(self, rows: np.ndarray) -> Iterator[list[Document]]:
         """The documents at ascending rows, read again from their sources, a part at a time."""

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from docclust.errors import InputError
+from docclust.errors import InputError, UsageError
 from docclust.read import read_text
 from docclust.text.tokenizer import Tokenizer
-from docclust.text.wordlists import entries
+from docclust.text.wordlists import entries, words_of
 from docclust.vectors.vocabulary import Vocabulary
 
 TopicList = Mapping[str, Iterable[str]] | PathLike[str] | str | None
@@ -20,8 +20,10 @@ TopicList = Mapping[str, Iterable[str]] | PathLike[str] | str | None
 def own_topics(topics: TopicList) -> dict[str, tuple[str, ...]]:
     """From a mapping, or a file with lines such as `Football: cầu thủ, bóng đá, striker`."""
     if not isinstance(topics, str | PathLike):
+        if topics is not None and not isinstance(topics, Mapping):
+            raise UsageError("topics must map each name to its words, or name a file")
         given = (topics or {}).items()
-        return {name: tuple(entries(words) if isinstance(words, str) else words) for name, words in given}
+        return {str(name): words_of(entries(words) if isinstance(words, str) else words) for name, words in given}
     named: dict[str, tuple[str, ...]] = {}
     for number, line in enumerate(read_text(topics).splitlines(), 1):
         name, colon, words = (piece.strip() for piece in line.partition(":"))

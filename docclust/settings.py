@@ -47,8 +47,14 @@ class Settings:
         if self.k_range is not None:
             if self.k is not None:
                 raise UsageError("give either k or a range for it, not both")
+            if not isinstance(self.k_range, tuple | list) or len(self.k_range) != 2:
+                raise UsageError(f"k_range is {self.k_range!r}; give the lowest and the highest k, such as (5, 40)")
             _check_whole("the lowest k", self.k_range[0], 1)
             _check_whole("the highest k", self.k_range[1], self.k_range[0])
+            object.__setattr__(self, "k_range", tuple(map(int, self.k_range)))
+        for name in ("k", "seed", "depth", "top_terms"):  # NumPy's integers overflow, and JSON refuses them
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, int(value))
         if self.most_clusters is not None and self.most_clusters < len(self.topics):
             raise UsageError(f"{len(self.topics)} topics are named, but k is at most {self.most_clusters}; raise it")
 

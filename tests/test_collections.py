@@ -82,6 +82,44 @@ def test_a_much_reposted_article_is_a_copy_not_a_footer(articles):
     assert not len(result.space.passages.keys)
 
 
+def test_a_sentence_that_many_comments_share_is_their_topic():
+    complaints = [
+        "Tôi không thể đăng nhập vào ứng dụng từ sáng nay.",
+        "Đơn hàng của tôi vẫn chưa được giao đến nơi.",
+        "Tài khoản của tôi bị trừ tiền hai lần liên tiếp.",
+    ]
+    aside = "mong shop kiểm tra giúp sớm nhé mình đang cần gấp gọi mãi chẳng ai nghe"
+    asides, chance = aside.split(), random.Random(0)
+    texts = [f"{complaints[row % 3]} {' '.join(chance.sample(asides, chance.randint(2, 16)))}" for row in range(150)]
+    assert ami([row % 3 for row in range(150)], docclust.cluster(texts, 3).documents.nearest) > 0.95
+
+
+def test_a_short_prompt_is_ignored_in_pages(articles):
+    texts = [
+        f"{text}\nSubscribe to our zany newsletter for daily giveaways." for text in in_language(articles, "en")[0]
+    ]
+    assert "zany" not in docclust.cluster(texts, 6).vocabulary
+
+
+def test_filled_in_forms_keep_their_wording(articles):
+    texts, topics = in_language(articles, "en")
+    forms = [texts[topics.index(topic)].split()[:70] for topic in sorted(set(topics))[:3]]
+
+    def filled(row):
+        return " ".join(f"name{row}x{at}" if at % 20 == 10 else word for at, word in enumerate(forms[row % 3]))
+
+    result = docclust.cluster([filled(row) for row in range(90)], 3)
+    assert ami([row % 3 for row in range(90)], result.documents.nearest) == pytest.approx(1)
+
+
+def test_a_disclaimer_far_longer_than_the_texts_does_not_make_them_copies(articles):
+    texts, _ = in_language(articles, "en")
+    notes, disclaimer = [" ".join(text.split()[:20]) for text in texts[3:]], " ".join(texts[:3])
+    result = docclust.cluster([f"{note}\n{disclaimer}" for note in notes], 6)
+    assert not any(row.duplicate_of for row in result.documents)
+    assert set(result.vocabulary) == set(docclust.cluster(notes, 6).vocabulary)
+
+
 def test_short_texts_are_copies_only_when_identical():
     texts = [
         "đã nhận được hàng rồi, cảm ơn shop",
@@ -107,6 +145,20 @@ def test_a_handful_in_another_language_costs_no_cluster(articles):
     ]
     assert "other than Vietnamese and English" in result.documents[-1].reason
     assert (docclust.cluster(pile, 6, outliers=False).labels >= 0).all()
+
+
+@pytest.mark.parametrize("change", [lambda lines: lines[::-1], lambda lines: lines[:2], lambda lines: None])
+def test_vectors_are_never_made_from_a_changed_source(set_a, tmp_path, change):
+    path = tmp_path / "rows.jsonl"  # padded, since a small file is not read again but kept
+    lines = [json.dumps({"text": text + " " * 700_000}) + "\n" for text in [*set_a, FRENCH]]
+    path.write_text("".join(lines), encoding="utf-8")
+    result = docclust.cluster(path, 2)
+    assert result.vectors_at(np.arange(7)).shape[0] == 7
+    path.unlink()
+    if changed := change(lines):
+        path.write_text("".join(changed), encoding="utf-8")
+    with pytest.raises(InputError, match="changed or gone"):
+        result.vectors_at(np.arange(7))
 
 
 def test_only_a_third_language():

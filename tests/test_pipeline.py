@@ -167,6 +167,11 @@ def test_plain_vectors_are_textbook_tf_idf(articles):
         {"k": 2.5},
         {"k": 2, "k_range": (2, 3)},
         {"k_range": (3, 2)},
+        {"k_range": 5},
+        {"k_range": range(2, 5)},
+        {"topics": ["lãi suất"]},
+        {"topics": {"Banks": None}},
+        {"stop_words": [1, "và"]},
         {"language": "fr"},
         {"memory": "3"},
         {"fuzzifier": 2},
@@ -175,6 +180,18 @@ def test_plain_vectors_are_textbook_tf_idf(articles):
 def test_a_wrong_call(set_a, options):
     with pytest.raises(UsageError):
         docclust.cluster(set_a, **options)
+
+
+@pytest.mark.parametrize("sources", [None, b"bytes", [b"bytes"], [{"text": "lãi suất"}], [["lãi suất"]]])
+def test_sources_of_a_wrong_kind(sources):
+    with pytest.raises(UsageError):
+        docclust.cluster(sources)
+
+
+def test_numpy_integers_are_whole_numbers(set_a, tmp_path):
+    result = docclust.cluster(set_a, np.int64(2), seed=np.int64(3), top_terms=np.int32(2))
+    assert result.clusters == docclust.cluster(set_a, 2, seed=3, top_terms=2).clusters
+    result.save(tmp_path / "model")
 
 
 def test_strings_in_a_list_are_never_opened(corpus):

@@ -12,7 +12,7 @@ from docclust.records import Document, Part
 from docclust.store import Store
 from docclust.text.arrays import Mask, Offsets, offsets_of
 from docclust.text.block import Block, merge
-from docclust.text.scan import mend
+from docclust.text.mojibake import mend
 from docclust.text.tokenizer import Tokenizer
 
 _TITLE_LENGTH = 140

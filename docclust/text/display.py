@@ -15,13 +15,13 @@ from docclust.text.syllables import Role, shorthand
 from docclust.text.tokenizer import Tokenizer
 
 
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Texts in units of work."""
+def batches(texts: Iterable[object]) -> Iterator[list[str]]:
+    """Texts in units of work. A cell that is not text, such as None or NaN, is an empty one."""
     batch: list[str] = []
     size = 0
     for text in texts:
-        batch.append(text)
-        size += len(text) + 16
+        batch.append(text if isinstance(text, str) else "")
+        size += len(batch[-1]) + 16
         if size >= PART_BYTES:
             yield batch
             batch, size = [], 0

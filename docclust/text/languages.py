@@ -1,5 +1,6 @@
 """Which stretches of a document are Vietnamese, with or without accents, and which are English."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from docclust.jit import kernel
 from docclust.text.arrays import Ids, Mask, Offsets
+from docclust.text.spelling import visible
 from docclust.text.syllables import Origin, Role
 
 
@@ -48,6 +50,19 @@ _ACCENTED_SHARE = 0.15
 _THIRD_SHARE = 0.18
 _SURE_LENGTH = 12
 _BARE_RUN = 6  # syllables in a row without an accent, which ordinary Vietnamese hardly ever has
+# A letter that only Vietnamese has, or an accented word drawn out: `Đắk`, `dịchvụ`, `quáaaa`.
+_LOOSELY_VIETNAMESE = re.compile(r"[ơưạ-ỹ]|^[a-zđ]*[àáâãèéêìíòóôõùúýăĩũ][a-z]*?([a-zà-ý])\1\1")
+
+
+def with_loose_spellings(forms: list[str], syllables: np.ndarray) -> np.ndarray:
+    """Take for Vietnamese the words that are in no word list, yet can be nothing else."""
+    unlisted = np.flatnonzero(syllables["origin"] == Origin.THIRD_LETTERS).tolist()
+    loose = [form for form in unlisted if _LOOSELY_VIETNAMESE.search(visible(forms[form]).lower())]
+    if loose:
+        syllables = syllables.copy()
+        syllables["origin"][loose] = Origin.ACCENTED
+        syllables.flags.writeable = False  # as it came: one compiled signature
+    return syllables
 
 
 @kernel
@@ -68,7 +83,9 @@ def _read(ids: Ids, offsets: Offsets, syllables: np.ndarray, forced: int, readin
         for at in range(first, last):
             lead = min(max(lead, -_SWITCH), _SWITCH) + evidence[syllables[ids[at]].origin]
             modes[at] = 0 if lead > _SWITCH else 1 if lead < -_SWITCH else 2
-        english = lead <= 0 if forced < 0 else forced == Language.EN.value
+        # A tie, as in `ship nhanh`, goes to Vietnamese, which borrows English words far more than the reverse.
+        english = lead < 0 or (lead == 0 and seen[Origin.BARE.value] == 0)
+        english = english if forced < 0 else forced == Language.EN.value
         english_words = 0
         for at in range(last - 1, first - 1, -1):
             if forced < 0 and modes[at] < 2:

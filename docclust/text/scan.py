@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from docclust.jit import inlined, kernel
 from docclust.text.arrays import Ids, Keys, Mask, Offsets, number, offsets_of, take_spans
+from docclust.text.mojibake import looks_garbled, mend
 from docclust.text.spelling import INVISIBLE
 
 Bytes = NDArray[np.uint8]
@@ -143,26 +144,6 @@ def _scan(data: Bytes, bounds: Offsets, classes: Bytes, keys: Keys, starts: Offs
     return offsets
 
 
-@kernel
-def _looks_garbled(data: Bytes, bounds: Offsets) -> Mask:
-    """Whether each document has a character that could lead a UTF-8 sequence, then one that could continue it."""
-    garbled = np.zeros(len(bounds) - 1, np.bool_)
-    for document in range(len(garbled)):
-        text = data[bounds[document] : bounds[document + 1]]
-        found = False
-        for at in range(len(text) - 3):
-            second, third, fourth = text[at + 1], text[at + 2], text[at + 3]
-            # Latin-1 continuations, or what Windows-1252 makes of them.
-            follows = (third == 0xC2) | (third == 0xC5) | (third == 0xCB) | ((third == 0xC6) & (fourth == 0x92))
-            quoted = (third == 0xE2) & ((second <= 0x86) | (fourth == 0x82))
-            leads = (second <= 0x86) | (second == 0x90) | (second == 0x91) | (second >= 0xA1)
-            # Â before a no-break space or sign is mojibake; é or ó before a no-break space is ordinary text.
-            ordinary = (second >= 0xA1) & (third == 0xC2) & (fourth == 0xA0)
-            found |= (text[at] == 0xC3) & leads & (follows | quoted) & ~ordinary
-        garbled[document] = found
-    return garbled
-
-
 def _pack(encoded: list[bytes]) -> tuple[Bytes, Offsets]:
     bounds = offsets_of([len(text) + len(_PADDING) for text in encoded])
     return np.frombuffer(_PADDING.join([*encoded, _PADDING]), np.uint8), bounds
@@ -172,21 +153,12 @@ def _mended(texts: Sequence[str]) -> tuple[Bytes, Offsets, Mask]:
     """The texts as UTF-8, with mojibake undone. ftfy is slow, so it sees only the texts that may need it."""
     encoded = [text.encode(errors="replace") for text in texts]
     packed = _pack(encoded)
-    garbled = _looks_garbled(*packed)
+    garbled = looks_garbled(*packed)
     if not garbled.any():
         return *packed, garbled
     for suspect in np.flatnonzero(garbled).tolist():
         encoded[suspect] = mend(texts[suspect]).encode(errors="replace")
     return *_pack(encoded), garbled
-
-
-def mend(text: str) -> str:
-    """Undo UTF-8 that was read as Latin-1 or Windows-1252."""
-    if text.isascii():
-        return text
-    import ftfy
-
-    return ftfy.fix_encoding(text)
 
 
 def scan(texts: Sequence[str]) -> Scan:

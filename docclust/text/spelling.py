@@ -5,6 +5,7 @@ Saved models hold these keys, so how they are made is part of the model format.
 
 import re
 import unicodedata
+from typing import Literal
 
 from xxhash import xxh3_64_intdigest
 
@@ -13,6 +14,8 @@ KEY_BASE = 0x9E3779B97F4A7C15
 
 INVISIBLE = "\u00ad\u034f\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff"
 _DROP_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+# Normalising takes quadratic time in a pile of combining marks, and no script has more than a few on a letter.
+_PILED_MARKS = re.compile(r"([^\w\x00-\x7f]{32})[^\w\x00-\x7f]+")
 _LOOKALIKES = str.maketrans("ð’", "đ'")  # eth is a common stand-in for đ
 _TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
 _MARK = re.compile("[\u0300-\u0303\u0306\u0309\u031b\u0323]")
@@ -21,9 +24,14 @@ SYLLABLE = re.compile(
 )
 
 
+def _normalised(form: Literal["NFC", "NFKD"], text: str) -> str:
+    text = _DROP_INVISIBLE.sub("", text)
+    return unicodedata.normalize(form, _PILED_MARKS.sub(r"\1", text) if len(text) > 32 else text)
+
+
 def visible(text: str) -> str:
     """As a reader sees it: composed, with nothing invisible."""
-    return text if text.isascii() else unicodedata.normalize("NFC", _DROP_INVISIBLE.sub("", text))
+    return text if text.isascii() else _normalised("NFC", text)
 
 
 def as_written(text: str) -> str:
@@ -34,7 +42,7 @@ def canonical(syllable: str) -> str:
     """Lower case, with a Vietnamese tone mark on one fixed vowel: `Hoá`, `hóa` and `hóa` typed in parts all agree."""
     if syllable.isascii():
         return syllable.lower()
-    letters = unicodedata.normalize("NFKD", _DROP_INVISIBLE.sub("", syllable)).lower().translate(_LOOKALIKES)
+    letters = _normalised("NFKD", syllable).lower().translate(_LOOKALIKES)
     tones = _TONE.findall(letters)
     if len(tones) == 1 and (shape := SYLLABLE.fullmatch(unicodedata.normalize("NFC", _TONE.sub("", letters)))):
         onset, vowels, coda = shape.groups("")

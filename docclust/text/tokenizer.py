@@ -13,7 +13,7 @@ from docclust.jit import kernel
 from docclust.text.arrays import Ids, Keys, Mask, Offsets, find, number, take_spans
 from docclust.text.block import DOCUMENT_FIELDS, WORD_FIELDS, Block, Words
 from docclust.text.english import english_term
-from docclust.text.languages import Language, Mode, Reading, read_languages
+from docclust.text.languages import Language, Mode, Reading, read_languages, with_loose_spellings
 from docclust.text.scan import Scan, scan
 from docclust.text.segment import Segmenter
 from docclust.text.spelling import KEY_BASE, canonical_words, key_of, without_accents
@@ -131,7 +131,7 @@ class Tokenizer:
         With `cased`, capitals help to find names, as in pyvi. Terms never use that: they must not depend on case.
         """
         found = scan(texts)
-        syllables = describe(found.forms)
+        syllables = with_loose_spellings(found.forms, describe(found.forms))
         reading = read_languages(found.ids, found.offsets, syllables, _LANGUAGES[self.language])
         segmenter = _prepare(self.stop_words, self.phrases).segmenter
         return found, syllables, reading, segmenter.join(found.ids, found.offsets, reading.modes, syllables, cased)

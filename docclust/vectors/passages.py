@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docclust.jit import inlined, kernel
-from docclust.text.arrays import Ids, Keys, Mask, Offsets, find
+from docclust.text.arrays import Ids, Keys, Mask, Offsets, find, offsets_of
 from docclust.text.block import Block
 from docclust.text.syllables import Role
 
@@ -15,6 +15,9 @@ _LONG_RUN = 16  # words; a shorter repeat may be a set phrase, so it goes only w
 _FEWEST_DOCUMENTS = 5
 _SMALLEST_SHARE = 0.005
 _OWN_SHARE = 0.1  # of a document that must be its own for it to count as "otherwise different"
+_PAGE = 30  # words of its own; in a shorter text, such as a comment, a repeated sentence may be the whole point
+# However long a passage is, it is not the document once this many documents add a sentence of their own to it.
+_WIDESPREAD, _SENTENCE = 4, 10  # times the usual number of documents; words
 _BASE = np.uint64(0xA0761D6478BD642F)
 _LEAVING = np.uint64(pow(int(_BASE), _WINDOW, 2**64))
 Roles = NDArray[np.uint8]
@@ -52,12 +55,13 @@ def _documents_with(ids: Ids, offsets: Offsets, voters: Mask, distinct: int) -> 
 
 @inlined
 def _uncover_set_phrases(roles: Roles, tokens: Ids, covered: NDArray[np.uint8]) -> None:
-    """Leave non-zero only long runs and whole sentences."""
-    start = words = 0
+    """Leave non-zero only long runs and, in a page, whole sentences."""
+    start = words = own = 0
     for at in range(len(tokens) + 1):
         if at < len(tokens) and (covered[at] or roles[tokens[at]] >= Role.PAUSE.value):
             words += covered[at]
             continue
+        own += at < len(tokens)
         if words >= _LONG_RUN:
             for place in range(start, at):
                 covered[place] *= 2
@@ -67,7 +71,7 @@ def _uncover_set_phrases(roles: Roles, tokens: Ids, covered: NDArray[np.uint8]) 
         whole &= covered[at] > 0 or roles[tokens[at]] >= Role.PAUSE.value
         if roles[tokens[at]] == Role.END.value or at == len(tokens) - 1:
             for place in range(start, at + 1):
-                covered[place] = covered[place] == 2 or (whole and covered[place] == 1)
+                covered[place] = covered[place] == 2 or (whole and own >= _PAGE and covered[place] == 1)
             start, whole = at + 1, True
 
 
@@ -118,6 +122,16 @@ class Passages:
         return replace(block, tokens=tokens, offsets=offsets)
 
 
+def _own_words(block: Block, shared: Mask) -> tuple[np.ndarray, np.ndarray]:
+    """How many of each document's words, numbers aside, lie in no shared window; and how many words it has."""
+    roles = block.words.table["role"][block.tokens]
+    places = np.flatnonzero(roles < Role.PAUSE)
+    ends = offsets_of(np.r_[shared[places], np.zeros(_WINDOW - 1, np.bool_)])
+    own = (ends[_WINDOW:] == ends[:-_WINDOW]) & (roles[places] != Role.NUMBER)
+    bounds = np.searchsorted(places, block.offsets)
+    return np.diff(offsets_of(own)[bounds]), np.diff(bounds)
+
+
 def find_passages(sample: Block) -> Passages:
     """`sample` holds no exact copies."""
     documents, offsets = len(sample), sample.offsets
@@ -133,7 +147,8 @@ def find_passages(sample: Block) -> Passages:
     ids = find(common, windows) % (len(common) + 1)
     shared = _documents_with(ids, offsets, np.ones(documents, np.bool_), len(common) + 1) >= many
     shared[-1] = False
-    # Near copies share nearly every window; that makes them copies, not pages of one site.
-    own, total = (np.diff(np.r_[0, np.cumsum(mask)][offsets]) for mask in ((windows != 0) & ~shared[ids], windows != 0))
-    voters = own - _WINDOW >= _OWN_SHARE * total
-    return Passages(common[_documents_with(ids, offsets, voters, len(common) + 1)[:-1] >= many])
+    # Near copies and filled-in forms have few words of their own; that makes them copies, not pages of one site.
+    own, total = _own_words(sample, shared[ids])
+    pages = _documents_with(ids, offsets, own - _WINDOW >= _OWN_SHARE * total, len(common) + 1)
+    short_pages = _documents_with(ids, offsets, own >= _SENTENCE, len(common) + 1)
+    return Passages(common[((pages >= many) | (short_pages >= _WIDESPREAD * many))[:-1]])

@@ -1,6 +1,5 @@
 """All that turns text into vectors once it has been fitted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +37,9 @@ class Piles:
         """A few words that could be in either language are taken to be in their pile's."""
         if not self.languages:
             return documents["language"]
-        return np.where(self.strangers(documents), documents["language"], np.array(self.languages, np.uint8)[self.of(documents)])
+        return np.where(
+            self.strangers(documents), documents["language"], np.array(self.languages, np.uint8)[self.of(documents)]
+        )
 
 
 def choose_piles(documents: np.ndarray, fewest: int, most: int | None) -> Piles:
@@ -65,6 +66,3 @@ class Space:
     def vectors(self, block: Block) -> sparse.csr_matrix:
         """Unit rows for a block whose passages are already stripped. A document with no known term is all zeros."""
         return weigh(self.vocabulary.count(block, self.piles.of(block.documents)), self.weights)
-
-    def transform(self, texts: Sequence[str]) -> sparse.csr_matrix:
-        return self.vectors(self.passages.strip(self.tokenizer(texts)))

@@ -80,8 +80,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
     def _read(self, texts: Iterable[Any]) -> Block:
         if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
             raise UsageError("expected a list of texts or one column of them")
-        strings = (text if isinstance(text, str) else "" for text in texts)
-        return merge(list(thread_map(self._tokenizer, batches(strings))) or [self._tokenizer([])])
+        return merge(list(thread_map(self._tokenizer, batches(texts))) or [self._tokenizer([])])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import docclust
 from docclust.text.english import stem
 from docclust.text.languages import Language
+from docclust.text.mojibake import mend
 from docclust.text.tokenizer import Tokenizer
 
 CORPUS = Path(__file__).parents[2] / "corpus"
@@ -62,6 +63,53 @@ def test_long_runs_of_symbols_give_no_terms(filler):
     assert terms(f"{filler} lãi suất tin@example.org") == ["lãi suất"]
 
 
+def as_latin(text):
+    return text.encode().decode("latin-1")
+
+
+def as_windows(text):
+    return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in text.encode())
+
+
+@pytest.mark.parametrize(
+    "garble",
+    [
+        as_latin,
+        as_windows,
+        lambda text: as_latin(as_latin(text)),
+        lambda text: as_windows(as_windows(text)),
+        lambda text: as_windows(text.upper()),
+        lambda text: text[: len(text) // 2] + as_windows(text[len(text) // 2 :]),
+    ],
+)
+def test_mojibake_is_mended_however_short(garble):
+    words = " ".join(articles("vi")[:3]).split()
+    texts = [" ".join(words[at : at + 4]) for at in range(0, len(words), 3)] + ["thuộc một", "27-4, Cơ quan"]
+    assert terms([garble(text) for text in texts]) == terms(texts)
+
+
+def test_mojibake_whose_no_break_spaces_became_plain():
+    text = "ngân hàng và nhà máy ngày càng lớn"
+    flattened = as_windows(text).replace("\xa0", " ")
+    assert terms(flattened) == terms(" ".join(flattened.split())) == terms(text)
+
+
+@pytest.mark.parametrize("text", ["ĐÃ\xa0GIAO HÀNG", "“XÃ” HỘI", "XÃ–PHƯỜNG", "ĐÃ ĐẾN «giá»…", "Nestlé® café™"])
+def test_clean_text_that_looks_like_mojibake_is_left_alone(text):
+    assert mend(text) == text
+
+
+def test_a_pile_of_combining_marks_is_cut_short():
+    assert len(terms("a" + "\u0301\u0323" * 200_000)[0]) < 40
+
+
+def test_cells_that_are_not_text():
+    assert terms([None, "lãi suất", float("nan")]) == [[], ["lãi suất"], []]
+    for wrong in (None, b"bytes"):
+        with pytest.raises(docclust.UsageError):
+            terms(wrong)
+
+
 @pytest.mark.parametrize("change", [str.upper, str.lower, str.title, lambda text: unicodedata.normalize("NFD", text)])
 def test_terms_do_not_depend_on_case_or_composition(change):
     texts = articles("vi") + articles("en")
@@ -97,6 +145,11 @@ def test_stems_are_nltks():
         ("Manchester United thắng Real Madrid", Language.VI),
         ("toi chua nhan duoc hang", Language.VI),
         ("The minister met Nguyễn Văn Bình in Hà Nội on Monday and signed the deal.", Language.EN),
+        ("hàng đẹppp lắmmm nhaaa ưnggg", Language.VI),
+        ("quáaaa", Language.VI),
+        ("Đắk Lắk", Language.VI),
+        ("dịchvụ quátệ", Language.VI),
+        ("ship nhanh", Language.VI),
         ("Los Angeles beat Las Vegas in the final", Language.EN),
         ("Le gouvernement a annoncé une baisse des impôts pour les entreprises", Language.OTHER),
         ("Die Regierung will die Steuern für Unternehmen nicht mit einer Reform senken", Language.OTHER),
