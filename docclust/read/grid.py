@@ -1,7 +1,7 @@
 """From a grid of cells, as people lay it out, to named rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from statistics import median_high
 from typing import Any
 
@@ -36,6 +36,11 @@ def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterato
         header = [""] * max(map(len, grid))
     else:
         at += 1
+        if at < len(grid) and _is_lower_tier(grid[at], header, options):
+            pairs = zip_longest(header, grid[at], fillvalue="")
+            header, at = [upper if is_blank(lower) else lower for upper, lower in pairs], at + 1
+        if at < len(grid) and _numbers_the_columns(grid[at]):
+            at += 1
     names = _unique_names(header)
     used = [
         not is_blank(cell) or any(len(row) > column and not is_blank(row[column]) for row in grid[at:])
@@ -43,6 +48,8 @@ def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterato
     ]
     spare = [name for name, is_used in zip(names, used, strict=True) if not is_used]
     for line, row in without_footer(chain(top[at:], filled), sum(used), table):
+        if row == header and len(names) > 1:  # repeated on each page, or where exports were pasted together
+            continue
         record = dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
         for name in spare:
             if is_blank(record[name]):
@@ -52,6 +59,19 @@ def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterato
             yield Broken(f"line {line} has {len(row)} cells under {len(names)} headers; quote its text", record)
         else:
             yield record
+
+
+def _is_lower_tier(row: Sequence[Any], header: Sequence[Any], options: ReadOptions) -> bool:
+    """Familiar names only, some of them under the blank that a merged cell leaves."""
+    filled = [(cell, upper) for cell, upper in zip(row, header, strict=False) if not is_blank(cell)]
+    named = len(filled) > 1 and all(is_header_name(cell, options) for cell, _ in filled)
+    return named and any(is_blank(upper) for _, upper in filled)
+
+
+def _numbers_the_columns(row: Sequence[Any]) -> bool:
+    """Official forms put (1), (2), (3) under the header."""
+    filled = [as_name(cell) for cell in row if not is_blank(cell)]
+    return len(filled) > 1 and filled == [f"({number})" for number in range(1, len(filled) + 1)]
 
 
 def _header_position(grid: list[Sequence[Any]], options: ReadOptions) -> int:

@@ -66,6 +66,19 @@ def test_rows_that_only_resemble_a_footer_or_follow_the_totals_are_kept(tmp_path
     assert texts(tmp_path, "a.csv", as_csv(table)) == [*TEXTS, row[3]]
 
 
+@pytest.mark.parametrize("name", SAVERS)
+@pytest.mark.parametrize(
+    "table",
+    [
+        [HEADER, *ROWS[:9], HEADER, *ROWS[9:]],
+        [HEADER, ["(1)", "(2)", "(3)", "(4)", "(5)"], *ROWS],
+        [["STT", "Mã KH", "Khách hàng", "", "Giá trị"], ["", "", "Họ tên", "Ý kiến", ""], *ROWS],
+    ],
+)
+def test_headers_in_tiers_numbered_or_repeated(tmp_path, name, table):
+    assert read_table(write(tmp_path, {name: SAVERS[name](table)}) / name) == (HEADER, ROWS)
+
+
 def test_one_column_has_no_footer(tmp_path):
     assert texts(tmp_path, "a.csv", "text\nngân hàng\nTotal\nngười lập") == ["ngân hàng", "Total", "người lập"]
 
