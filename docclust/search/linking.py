@@ -19,6 +19,7 @@ from docclust.text.arrays import Ids, Offsets
 MOST_COMPARED = 2000  # results that are compared in pairs; any others join the groups that these make
 _COPY = 0.8  # the cosine above which two results are one page
 _PASSES = 5
+_STRICTNESS = (100, 300), (1, 1.5)  # list lengths, and the bar at each: in a long list faint likenesses add up
 _TIE = 0.1  # of an average result's summed cosines, which a member must have with its own group
 
 Square = NDArray[np.float32]
@@ -196,7 +197,8 @@ def link(vectors: csr_matrix, worded: Offsets, k: int | None, most: int, seed: i
     size = min(len(worded), MOST_COMPARED)
     compared = worded[np.arange(size) * len(worded) // size]
     cosines = _cosines(vectors.indptr, vectors.indices, vectors.data, compared, vectors.shape[1])
-    bar, tree, turns = _usual(cosines), _tree(cosines), _turns(size, seed)
+    usual, tree, turns = _usual(cosines), _tree(cosines), _turns(size, seed)
+    bar, tie = usual * float(np.interp(size, *_STRICTNESS)), _TIE * usual * size
     merges = int(np.count_nonzero(tree.likeness > bar))
     if k:
         labels = _exactly(k, tree, merges)
@@ -204,7 +206,6 @@ def link(vectors: csr_matrix, worded: Offsets, k: int | None, most: int, seed: i
         labels = _cut(tree.pairs[:merges], size)
         _settle(cosines, labels, turns, bar, 0.0, 0)
         labels = largest(labels, most, 2)
-    tie = _TIE * bar * size
     _settle(cosines, labels, turns, bar, tie, 2 if k else 0)
     everyone = np.full(vectors.shape[0], -1, np.int32)
     everyone[compared] = labels
