@@ -129,10 +129,13 @@ def test_short_texts_are_copies_only_when_identical():
     assert [row.duplicate_of is not None for row in docclust.cluster(texts, 1).documents] in ([0, 1, 0], [1, 0, 0])
 
 
-def test_one_complaint_from_many_customers_is_a_large_cluster(articles):
+@pytest.mark.parametrize("k", [None, 7])
+@pytest.mark.parametrize("complaint", ["bưu kiện thất lạc, shipper biến mất", "I cannot log in to my account"])
+def test_one_complaint_from_many_customers_is_a_large_cluster(articles, complaint, k):
     texts, _ = in_language(articles, "vi")
-    result = docclust.cluster(texts + ["bưu kiện thất lạc, shipper biến mất"] * 400)
-    assert (result.clusters[0].size, result.clusters[0].distinct) == (400, 1)
+    result = docclust.cluster(texts + [complaint] * 400, k)
+    assert (result.labels[48:] == 0).all()
+    assert k or (result.clusters[0].size, result.clusters[0].distinct) == (400, 1)
 
 
 def test_a_handful_in_another_language_costs_no_cluster(articles):
@@ -159,6 +162,11 @@ def test_vectors_are_never_made_from_a_changed_source(set_a, tmp_path, change):
         path.write_text("".join(changed), encoding="utf-8")
     with pytest.raises(InputError, match="changed or gone"):
         result.vectors_at(np.arange(7))
+
+
+def test_a_notice_says_when_many_are_set_apart_for_their_language(set_a):
+    assert "20 of 26" in docclust.cluster(set_a + [f"{FRENCH} {row}" for row in range(20)], 2).notices[-1]
+    assert not docclust.cluster([*set_a, FRENCH], 2).notices
 
 
 def test_only_a_third_language():

@@ -22,6 +22,7 @@ from docclust.vectors.vocabulary import fit_vocabulary
 SAMPLE_ROWS = 60_000
 SAMPLE_TERMS = 12_000_000
 _OFTEN = 5  # copies of one text that make all its words worth keeping
+_MANY_STRANGERS = 0.15  # of the documents; more than the outliers that a user expects
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,16 @@ def _piles(catalog: Catalog, cleaned: Cleaned, settings: Settings) -> Piles:
         return Piles()
     if (facts["language"] == Language.OTHER).all():
         raise InputError("no document is in Vietnamese or English; --language en clusters them as if they were English")
-    return choose_piles(facts, min(settings.fewest_clusters, len(facts)), settings.most_clusters)
+    return choose_piles(
+        facts, min(settings.fewest_clusters, len(facts)), settings.most_clusters, cleaned.repeats[cleaned.rows]
+    )
 
 
 def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Settings) -> Fit:
     progress("Counting")
     piles, repeats = _piles(catalog, cleaned, settings), cleaned.repeats
-    rows = cleaned.rows[~piles.strangers(catalog.facts[cleaned.rows])]
+    strangers = piles.strangers(catalog.facts[cleaned.rows])
+    rows = cleaned.rows[~strangers]
     sampled = len(leading(catalog, rows, SAMPLE_ROWS, SAMPLE_TERMS, 20 * settings.fewest_clusters))
     # A text that many rows repeat may deserve a cluster, so the sample takes those too.
     often = rows[sampled:][repeats[rows[sampled:]] >= _OFTEN]
@@ -96,5 +100,8 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
         notify(f"k={settings.fewest_clusters}, but the documents are too alike for more than {found}: many are copies.")
     if topics.weak:
         notify("The clusters are weak: these documents show little topic structure.")
+    apart, usable = repeats[cleaned.rows[strangers]].sum(), repeats[cleaned.rows].sum()
+    if settings.sets_outliers_apart and apart > _MANY_STRANGERS * usable:
+        notify(f"Set apart for being in a language that has no clusters: {apart:,} of {usable:,} documents.")
     space = Space(settings.tokenizer, cleaned.passages, piles, vocabulary, topics.weights)
     return Fit(rows, block, counts, topics, space, np.sort(np.setdiff1d(cleaned.rows, rows, assume_unique=True)))

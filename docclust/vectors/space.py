@@ -42,12 +42,13 @@ class Piles:
         )
 
 
-def choose_piles(documents: np.ndarray, fewest: int, most: int | None) -> Piles:
-    """Piles for distinct documents that are to form from `fewest` to `most` clusters."""
+def choose_piles(documents: np.ndarray, fewest: int, most: int | None, repeats: np.ndarray | None = None) -> Piles:
+    """Piles for distinct documents, each standing for `repeats` rows, that form `fewest` to `most` clusters."""
     counts = np.bincount(documents["language"], minlength=len(Language))[: Language.OTHER]
     major = Language(int(counts.argmax()))
     minor = Language(1 - major)
-    sure = np.count_nonzero(documents["sure"] & (documents["language"] == minor))
+    rows = np.ones(len(documents), np.int64) if repeats is None else repeats
+    sure = rows[documents["sure"] & (documents["language"] == minor)].sum()
     many = sure >= max(_HANDFUL, _NOTABLE_SHARE * counts.sum())
     large = counts[minor] >= max(min(3, counts[major]), _LARGE_SHARE * counts.sum())
     piles = Piles((major, minor) if many or large else (major,))
