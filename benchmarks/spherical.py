@@ -1,11 +1,13 @@
-"""One start of SphericalKMeans against one of KMeans: the same float32 matrix, one core, until nothing moves."""
+"""One start of SphericalKMeans against one of KMeans: the same float32 matrix, one core's time, until none moves."""
+
+import time
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import data_parser, load_rows, timed
+from benchmarks.common import data_parser, load_rows
 from docclust.clustering.rows import cluster_sums
 from docclust.clustering.spherical_kmeans import SphericalKMeans
 
@@ -22,8 +24,8 @@ def main() -> None:
     SphericalKMeans(2).fit(vectors[:100])  # loads the kernels
 
     def measure(model: KMeans | SphericalKMeans) -> tuple[float, float]:
-        seconds, labels = timed(lambda: model.fit_predict(vectors))
-        return seconds, np.sqrt(cluster_sums(vectors, labels, model.n_clusters)[1]).sum() / len(labels)
+        start, labels = time.process_time(), model.fit_predict(vectors)
+        return time.process_time() - start, np.sqrt(cluster_sums(vectors, labels, model.n_clusters)[1]).sum() / len(labels)
 
     with threadpool_limits(1):
         for k in args.k:

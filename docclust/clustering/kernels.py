@@ -3,10 +3,15 @@
 Nothing checks bounds: tables come from `new_table`, and rows from `rows.as_csr` or code that keeps its dtypes.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from docclust.clustering.lanes import LANES, filled, larger, largest, load, root, store, summed
 from docclust.jit import inlined, kernel
+
+if TYPE_CHECKING:
+    from docclust.clustering.postings import Postings
 
 _LEAST_GAIN = 2e-7  # anything smaller is float32 rounding, and moving for it might never end
 _LEAST_CHANGE = 0.01  # in a share, that is worth writing to the table
@@ -100,6 +105,7 @@ def sweep(
     indptr: np.ndarray,
     indices: np.ndarray,
     data: np.ndarray,
+    rare: "Postings",
     mass: np.ndarray,
     visits: np.ndarray,
     labels: np.ndarray,
@@ -113,6 +119,7 @@ def sweep(
 ) -> int:
     """Move each visited unit row to a better cluster, if it has one, and count the moves.
 
+    The rows' common terms have their sums in `table`; those of the `rare` ones are made up from their postings.
     If `eager`, a row goes where it most raises the summed lengths of the cluster sums; if not, to its nearest centroid.
     `rivals` receives each row's next best cluster, and `slack` how far it is from moving. If `hasty`, a row that its
     last rival cannot tempt looks no further. No cluster loses its last row.
@@ -133,11 +140,22 @@ def sweep(
             for p in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
                 home += data[p] * table[np.uint32(indices[p]), np.uint32(old)]
                 away += data[p] * table[np.uint32(indices[p]), np.uint32(rival)]
+            for p in range(np.uint64(rare.row_starts[row]), np.uint64(rare.row_starts[row + 1])):
+                term, here, there = np.uint32(rare.terms[p]), np.float32(0), np.float32(0)
+                for q in range(np.uint64(rare.term_starts[term]), np.uint64(rare.term_starts[term + 1])):
+                    label = labels[np.uint32(rare.rows[q])]
+                    here += rare.masses[q] * np.float32(label == old)
+                    there += rare.masses[q] * np.float32(label == rival)
+                home, away = home + rare.values[p] * here, away + rare.values[p] * there
             stay, go = _worth(squares[old], home, -weight, eager), _worth(squares[rival], away, weight, eager)
             if stay >= go:
                 slack[row] = (stay - go) / (abs(stay) + abs(go) + 1e-30)
                 continue
         _row_times_table(indices, data, table, dots, indptr[row], indptr[row + 1])
+        for p in range(np.uint64(rare.row_starts[row]), np.uint64(rare.row_starts[row + 1])):
+            term, value = np.uint32(rare.terms[p]), rare.values[p]
+            for q in range(np.uint64(rare.term_starts[term]), np.uint64(rare.term_starts[term + 1])):
+                dots[np.uint32(labels[np.uint32(rare.rows[q])])] += value * rare.masses[q]
         barred[old] = -9
         top = filled(-2)
         for at in range(0, width, LANES):

@@ -5,12 +5,14 @@ through the states where Lloyd's batch steps stall on sparse text.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from docclust.clustering import kernels
+from docclust.clustering.postings import split_rare
 from docclust.clustering.rows import cluster_sums, nearest_centroids, times, unit_centroids
 from docclust.clustering.starts import fill_empty, plus_plus
 
@@ -19,6 +21,9 @@ _CALM = 0.1  # once a pass moves fewer rows than this share, the next moves are 
 _WATCHED = 0.25
 _WATCHED_PASSES = 10
 _DEPTH = 3
+_STIRRED_MOVES = 6  # for each cluster in a pass, below which the rows near those moves are revisited
+_STIRRED_SHARE = 0.05
+_STIRRED_PASSES = 20
 _WIDE = 32  # with more clusters than this, looking at two is much quicker than looking at all
 _WORTH_NARROWING = 200
 
@@ -48,39 +53,70 @@ def hartigan(
     tolerance: float = 0.0,
     max_passes: int = MAX_PASSES,
     eager: bool = True,
+    summed: bool = True,
 ) -> Run:
     """Improve the labels `start` of unit rows until a pass moves at most the share `tolerance` of them.
 
     Rows labelled -1 take no part. `mass` (float64, positive) weighs the rows. `movable` lists the rows that may move,
     in the order of their turns. With no tolerance, the run ends on a pass without a move against freshly added sums.
     If not `eager`, a row moves only to a nearer centroid, which keeps as much of `start` as the guarantees allow.
+    Unless `summed`, the run's table may lack the rare terms, which saves time and memory when k is large.
     """
     labels = start.astype(np.int32)
     mass = np.ones(len(labels)) if mass is None else mass
     movable = np.flatnonzero(labels >= 0) if movable is None else movable
     sizes = np.bincount(labels[labels >= 0], minlength=k)
     slack, rivals = np.ones(len(labels), np.float32), np.zeros(len(labels), np.int32)
-    table, squares = cluster_sums(rows, labels, k, mass)
+    common, rare = split_rare(rows, mass, labels >= 0, k)
 
-    def visit(turns: np.ndarray) -> int:
-        arrays, hasty = (rows.indptr, rows.indices, rows.data), turns is not movable and k > _WIDE
+    def added_up() -> tuple[np.ndarray, np.ndarray]:
+        table, squares = cluster_sums(common, labels, k, mass)
+        return table, squares + rare.squares(labels, k)
+
+    table, squares = added_up()
+
+    def visit(turns: np.ndarray, hasty: bool = False) -> int:
+        arrays = common.indptr, common.indices, common.data, rare
         return kernels.sweep(*arrays, mass, turns, labels, sizes, table, squares, slack, rivals, eager, hasty)
 
-    passes, fresh = 0, True
+    passes, fresh, few = 0, True, tolerance * len(movable) / 2
     while passes < max_passes:
-        passes += 1
+        passes, before = passes + 1, labels.copy()
         moves = visit(movable)
-        if moves > tolerance * len(movable):
-            fresh = False
-            if moves < _CALM * len(movable):
-                _visit_waverers(visit, movable, slack, tolerance * len(movable) / 2)
-        elif fresh or tolerance:
+        if moves <= 2 * few and (fresh or tolerance):
             break
-        else:
-            del table  # before its successor is made: at k = 1,000 it is most of the memory
-            table, squares = cluster_sums(rows, labels, k, mass)
-            fresh = True
+        fresh = False
+        if common is not rows and moves < _STIRRED_MOVES * k:
+            _visit_stirred(visit, movable, before, labels, rivals, slack, few)
+            fresh = not tolerance
+        elif 0 < moves < _CALM * len(movable):
+            _visit_waverers(partial(visit, hasty=k > _WIDE), movable, slack, few)
+        if fresh or not moves:
+            (table, squares), fresh = added_up(), True
+    if summed and common is not rows:
+        table, squares = cluster_sums(rows, labels, k, mass)
     return Run(labels, table, squares, passes)
+
+
+def _visit_stirred(
+    visit: Callable[[np.ndarray], int],
+    among: np.ndarray,
+    before: np.ndarray,
+    labels: np.ndarray,
+    rivals: np.ndarray,
+    slack: np.ndarray,
+    few: float,
+) -> None:
+    """Among many small clusters a move unsettles only two: revisit the rows that have those as home or rival."""
+    most = int(_STIRRED_SHARE * len(among)) + 1
+    for _ in range(_STIRRED_PASSES):
+        moved, stirred = labels != before, np.zeros(max(labels.max(), rivals.max()) + 1, bool)
+        stirred[labels[moved]] = stirred[before[moved]] = True
+        before, near = labels.copy(), among[stirred[labels[among]] | stirred[rivals[among]]]
+        if len(near) > most:
+            near = near[slack[near] <= np.partition(slack[near], most)[most]]
+        if visit(near) <= few:
+            break
 
 
 def _visit_waverers(

@@ -66,8 +66,10 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
             usable = rows if fitted.all() else rows[fitted]
             distinct = distinct_directions(usable)
             k = checks.reachable_count(k, len(distinct.first), "directions")
-            best = self._best_run(usable, distinct.first, distinct.mass(weights[fitted]), k)
-            self.cluster_centers_ = best.centroids()
+            mass = distinct.mass(weights[fitted])
+            best = self._best_run(usable, distinct.first, mass, k)
+            members = csr_matrix((mass, (best.labels[distinct.first], distinct.first)), (k, usable.shape[0]))
+            self.cluster_centers_ = unit_rows(members @ usable).toarray()
             self.labels_ = np.zeros(rows.shape[0], np.int32)
             self.labels_[fitted] = best.labels[distinct.first][distinct.group]
             if not weights.all():
@@ -127,6 +129,6 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
                 labels[first] = random_partition(len(first), k, rng)
             else:
                 labels[first] = start_plus_plus(rows[first], joint, k, rng)
-            return hartigan(rows, labels, k, mass=mass, movable=rng.permutation(first), max_passes=passes)
+            return hartigan(rows, labels, k, mass=mass, movable=rng.permutation(first), max_passes=passes, summed=False)
 
         return max(thread_map(run, checks.generators(self.random_state, starts)), key=lambda run: run.objective)

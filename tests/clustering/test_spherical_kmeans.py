@@ -80,6 +80,18 @@ def test_products_equal_numpys(width):
     np.testing.assert_allclose(times(rows, columns), rows @ columns, atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_many_clusters_with_rare_terms_weights_and_copies(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(900, 500)) * (rng.random((900, 500)) < 3 / np.arange(1, 501) ** 0.8)
+    X, weights = np.vstack([X, X[:50]]), rng.integers(0, 4, 950)
+    model = SphericalKMeans(200, n_init=1, random_state=seed).fit(X, sample_weight=weights)
+    cosines = normalize(X) @ model.cluster_centers_.T
+    assert len(set(model.labels_[weights > 0])) == 200
+    assert (cosines[np.arange(950), model.labels_] >= cosines.max(axis=1) - 1e-6).all()
+    assert model.inertia_ == pytest.approx(weights @ (1 - cosines.max(axis=1)), rel=1e-4)
+
+
 def test_multiples_are_one_direction_despite_rounding():
     X = np.random.default_rng(0).random((20_000, 12), np.float32)
     distinct = distinct_directions(unit_rows(np.vstack([X, X * np.float32(0.37)])))
