@@ -87,18 +87,22 @@ def load(port: int, bodies: list[bytes], answers: list[bytes], clients: int, goe
     )
 
 
-def cluster_upload(port: int, upload: bytes) -> str:
-    start = time.perf_counter()
+def run_job(port: int, name: str, upload: bytes, settings: dict[str, int]) -> int:
+    """Upload a file and cluster it. Returns the number of documents."""
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         job = "/api/jobs/" + json.loads(call(connection, "POST", "/api/jobs"))["id"]
-        call(connection, "PUT", f"{job}/files/pages.zip", upload)
-        state = json.loads(call(connection, "POST", f"{job}/run"))
+        call(connection, "PUT", f"{job}/files/{name}", upload)
+        state = json.loads(call(connection, "POST", f"{job}/run", json.dumps(settings).encode()))
         while state["state"] in ("queued", "running"):
             time.sleep(0.1)
             state = json.loads(call(connection, "GET", job))
         call(connection, "DELETE", job)
-    result = state["result"] or sys.exit(state["error"])
-    return f"{result['documents']:,} pages uploaded, clustered and reported in {time.perf_counter() - start:.1f} s"
+    return (state["result"] or sys.exit(state["error"]))["documents"]
+
+
+def cluster_upload(port: int, upload: bytes) -> str:
+    seconds, pages = timed(lambda: run_job(port, "pages.zip", upload, {}))
+    return f"{pages:,} pages uploaded, clustered and reported in {seconds:.1f} s"
 
 
 def main() -> None:
