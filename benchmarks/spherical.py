@@ -25,7 +25,9 @@ def main() -> None:
 
     def measure(model: KMeans | SphericalKMeans) -> tuple[float, float]:
         start, labels = time.process_time(), model.fit_predict(vectors)
-        return time.process_time() - start, np.sqrt(cluster_sums(vectors, labels, model.n_clusters)[1]).sum() / len(labels)
+        return time.process_time() - start, np.sqrt(cluster_sums(vectors, labels, model.n_clusters)[1]).sum() / len(
+            labels
+        )
 
     with threadpool_limits(1):
         for k in args.k:

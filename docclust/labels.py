@@ -78,7 +78,7 @@ def _is_brief_denial(text: _Text, document: int) -> bool:
 
 @kernel
 def _grow(text: _Text, places: Offsets, owners: Offsets, count: int, votes: Ids) -> tuple[int, int, int]:
-    """Extend a term's uses word by word while enough of them agree. Returns the best written span and its uses."""
+    """Extend a term's uses word by word while enough of them agree. Returns the best written span, and its document."""
     head = text.tokens[places[0]]
     needed, length, size = text.supports[head] * count, 1, int(text.sizes[head])
     while size < _SYLLABLES:
@@ -213,12 +213,12 @@ def _trimmed(words: list[_Word], length: int) -> list[_Word]:
     return words[first:last]
 
 
-def _readability(text: str, english: bool) -> float:
+def _readability(text: str, english: bool, compound: bool) -> float:
     """Names, compounds and nouns say what a topic is; lone verbs and syllables seldom do."""
     if text.lower() in shipped("vague"):
         return 0.25
     if " " in text:
-        return 1.1 if english else 1.25
+        return 1.1 if english else 1.25 if compound else 1.0
     if english:
         is_verb_or_adverb = text.endswith(("ed", "ly")) and not text.endswith("eed")
         return 0.5 if text.islower() and (len(text) < 3 or is_verb_or_adverb) else 1.0
@@ -231,7 +231,10 @@ def _phrase(words: list[_Word], merit: float) -> Phrase:
         if word.role == _TERM:
             parts.append(str(word.term))
             parts += [part[:_SAME_START] for part in without_accents(word.text.lower()).split()]
-    return Phrase(text, merit * _readability(text, words[0].english), frozenset(parts))
+    if text.isupper() and " " in text and (text.count(" ") > 1 or not text.replace("Đ", "D").isascii()):
+        text = text.lower()  # shouting, not an abbreviation
+    compound = any(" " in word.text for word in words)
+    return Phrase(text, merit * _readability(text, words[0].english, compound), frozenset(parts))
 
 
 def candidate_phrases(

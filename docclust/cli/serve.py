@@ -32,11 +32,11 @@ MaxUpload = Annotated[int, Option("--max-upload", metavar="MB", min=1, help="The
 def _finder(sources: list[str], searxng: str | None, reading: "ReadOptions") -> "Finder | None":
     from docclust import search
     from docclust.read import plan
-    from docclust.search.remote import _Server
+    from docclust.search.remote import SearxngServer
     from docclust.server.searching import Finder
 
     if searxng:
-        _Server(searxng)  # refuses a malformed address now, not at the first search
+        SearxngServer(searxng)  # refuses a malformed address now, not at the first search
         return Finder(partial(search.searxng, searxng))
     if not (sources or reading.urls):
         return None

@@ -36,6 +36,12 @@ def unit_rows(matrix: Any) -> csr_matrix:
     return rows
 
 
+def unit_in_parts(matrix: Any, parts: np.ndarray) -> csr_matrix:
+    """Like `unit_rows`, for each part of the columns by itself. A centroid that joins two languages is kept so."""
+    rows = csr_matrix(matrix)
+    return as_csr(sum(unit_rows(rows.multiply(parts == part)) for part in range(parts.max(initial=0) + 1)))
+
+
 def as_table(columns: np.ndarray) -> np.ndarray:
     """Lay a dense (terms, k) array out for the kernels."""
     table = kernels.new_table(*columns.shape)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from docclust.clustering.rows import as_csr, times, unit_rows
+from docclust.clustering.rows import as_csr, times, unit_in_parts
 from docclust.clustering.spherical import Run
 from docclust.model.capturing import sums_by
 from docclust.model.memory import Rows, new_rows
@@ -78,7 +78,7 @@ def _in_weights(state: State, terms: Terms) -> State:
     before, after = weigh(rows.counts, state.terms.weights), weigh(rows.counts, terms.weights)
     # The sums hold unit vectors, which the new weights stretch by about as much as they do the rows that were kept.
     shrinking = _means(inverse(lengths(scaled(before, ratios))), clusters, k)
-    centroids = unit_rows(scaled(state.centroids, ratios))
+    centroids = unit_in_parts(scaled(state.centroids, ratios), terms.pile)
     then, now = (
         np.asarray(sums_by(clusters, k, vectors).multiply(centres).sum(axis=1)).ravel()
         for vectors, centres in ((before, state.centroids), (after, centroids))
@@ -117,7 +117,7 @@ def _with_members(state: State, rows: Rows, clusters: np.ndarray, medoids: np.nd
     facts["cluster"], facts["settled"] = clusters, facts["settled"] | (clusters >= old)
     return replace(
         state,
-        centroids=unit_rows(centres),
+        centroids=unit_in_parts(centres, state.terms.pile),
         thresholds=np.append(state.thresholds, thresholds),
         sums=sums,
         sizes=_resized(state.sizes, held, clusters),

@@ -16,7 +16,6 @@ from docclust.read.cells import IDS, as_name, folded, is_blank
 
 _SERIALS = {"stt", "tt", "so thu tu", "no", "nr", "index", "row", "column 1", "unnamed 0", ""}
 _ABSENT = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
-_TOTALS = {"total", "totals", "grand total", "sum", "tong", "tong cong", "tong so"}
 _JUDGED_CELLS = 500
 
 
@@ -49,9 +48,7 @@ def read_points(
     if not columns and (left_out := [name for name in spare if name != named]):
         notify(f"Columns left out, as they hold no measurements: {_listing(left_out)}. To choose, use --columns.")
     names = [(named and as_name(cells[named][row])) or str(row + 1) for row in range(len(rows))]
-    if len(names) > 2 and any(folded(as_name(cells[name][-1])) in _TOTALS for name in header):
-        notify(f"The last row, {names.pop()}, was left out as a total.")
-    taken = {name: cells[name][: len(names)] for name in used}
+    taken = {name: cells[name] for name in used}
     return Points(names, used, _values(taken, names, decimal))
 
 

@@ -13,7 +13,9 @@ Row = tuple[int, Sequence[Any]]  # the line that it starts on, and its cells
 
 _LAST_ROWS = 12
 # With their accents: Công and Tống are names.
-_TOTAL = re.compile(r"(tổng( cộng| số)?|cộng|tong (cong|so)|(grand )?totals?)\s*:?|tổng (cộng|số)\b[^:]{0,30}:.{0,30}")
+_TOTAL = re.compile(
+    r"(tổng( cộng| số)?|cộng|sum|tong (cong|so)|(grand )?totals?)\s*:?|tổng (cộng|số)\b[^:]{0,30}:.{0,30}"
+)
 _FIGURE = re.compile(r"[-+($€₫]?\d[\d\s.,%)]*(\S+( \S+)?)?|-")  # with a unit of a word or two
 _SIGNATURE = re.compile(r"người lập( biểu| bảng| báo cáo)?|\(ký\b.{0,40}\)|(prepared|approved) by:?")
 _PLACE_AND_DATE = re.compile(r"([^,]{1,30}, ?)?ngày[\d .…]+tháng[\d .…]+năm[\d .…]*")

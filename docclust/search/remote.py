@@ -22,11 +22,11 @@ _ADVICE = {
 }
 
 
-class _Server:
+class SearxngServer:
     def __init__(self, url: str) -> None:
         import urllib3
 
-        from docclust.read.web.client import _trusted_roots
+        from docclust.read.web.client import trusted_roots
 
         try:
             parts = urllib3.util.parse_url(url.strip())
@@ -40,7 +40,7 @@ class _Server:
         self.settings = {unquote(name): unquote(value.replace("+", " ")) for name, _, value in own}
         login = unquote(parts.auth) if parts.auth else None
         headers = urllib3.make_headers(accept_encoding=True, user_agent=f"docclust/{__version__}", basic_auth=login)
-        self.pool = urllib3.PoolManager(headers=headers, ca_certs=_trusted_roots())
+        self.pool = urllib3.PoolManager(headers=headers, ca_certs=trusted_roots())
 
     def page(self, query: str, number: int) -> list[Hit]:
         from urllib3.exceptions import HTTPError
@@ -72,7 +72,7 @@ class _Server:
 def searxng(url: str, query: str, top: int = 100) -> list[Hit]:
     """Page until there are `top` different hits, or a page brings no new one. Parameters in `url` are passed on."""
     check_search(query, top)
-    server = _Server(url)
+    server = SearxngServer(url)
     found: dict[str | Hit, Hit] = {}
     with server.pool:
         for number in count(1):

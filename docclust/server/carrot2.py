@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -80,8 +79,7 @@ def _group(hits: list[Hit], parameters: Parameters) -> Grouping:
     labels = label_filter(dictionaries.labelFilters if dictionaries else None)
     grouped = partial(group, hits, parameters.queryHint, excluded_words=words, excluded_labels=labels)
     if (k := parameters.wanted_groups()) and k <= min(MOST_GROUPS, len(hits) // 2):
-        with suppress(InputError):  # too few hits have words, which Carrot2 too answers with fewer groups
-            return grouped(k=k)
+        return grouped(k=k)
     return grouped(max_groups=parameters.most_groups())
 
 

@@ -66,7 +66,7 @@ class Client:
     def __init__(self, refresh: bool = False) -> None:
         self._refresh = refresh
         self._cache = Cache()
-        self._pools = urllib3.PoolManager(num_pools=64, maxsize=REQUESTS_PER_HOST, ca_certs=_trusted_roots())
+        self._pools = urllib3.PoolManager(num_pools=64, maxsize=REQUESTS_PER_HOST, ca_certs=trusted_roots())
         self._closing = threading.Event()
         self._locks: dict[tuple[str, str], threading.Lock] = {}
         self._known: dict[tuple[str, str], Any] = {}
@@ -190,7 +190,7 @@ class Client:
         return bytes(body)
 
 
-def _trusted_roots() -> str:
+def trusted_roots() -> str:
     """certifi's, since Python on macOS may have none, unless the user names their own."""
     return os.environ.get("SSL_CERT_FILE") or certifi.where()
 
