@@ -40,8 +40,10 @@ def plan_of(sources: Sources, reading: Mapping[str, Any]) -> Plan:
         raise UsageError("the list mixes paths and texts; pass one kind")
     if any(isinstance(item, bytes | dict | list) for item in items):
         raise UsageError("the list holds bytes, dicts or lists; pass strings, or docclust.Document for texts with ids")
-    if all(isinstance(item, str) and os.path.splitext(item)[1] and os.path.isfile(item) for item in items):  # noqa: PTH113, PTH122
-        raise UsageError("strings in a list are taken as texts, but these name files; pass them as pathlib.Path")
+    if all(isinstance(item, str) and item.strip(". /") and os.path.exists(item) for item in items):  # noqa: PTH110
+        raise UsageError(
+            "strings in a list are taken as texts, but these name files or folders; pass them as pathlib.Path"
+        )
     return plan_texts(items)
 
 

@@ -16,3 +16,4 @@ class UsageError(DocclustError):
 
 
 NO_WORDS = "no usable words remain: the documents are empty or hold only stop words, numbers and punctuation"
+CHANGED = "a source has changed or gone since it was read; cluster it again"

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from itertools import chain, islice
+from numbers import Integral
 from typing import TypeVar
 
 from docclust.errors import UsageError
@@ -26,8 +27,8 @@ def job_count() -> int:
 @contextmanager
 def using_jobs(jobs: int | None) -> Iterator[None]:
     """Limit the cores used inside the block. None keeps the present limit; -1, as in scikit-learn, lifts it."""
-    if jobs is not None and jobs < 1 and jobs != -1:
-        raise UsageError(f"jobs is {jobs}; give 1 or more, or leave it out to use every core")
+    if jobs is not None and not (isinstance(jobs, Integral) and (jobs >= 1 or jobs == -1)):
+        raise UsageError(f"jobs is {jobs!r}; give 1 or more, or leave it out to use every core")
     token = _jobs.set(None if jobs == -1 else jobs or _jobs.get())
     try:
         yield

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from docclust.errors import InputError
+from docclust.errors import CHANGED, InputError
 from docclust.parallel import thread_map
 from docclust.read import Plan, load
 from docclust.records import Document
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     import pandas
 
     from docclust.stages.fitting import Fit
-
-CHANGED = "a source has changed or gone since it was read; cluster it again"
 
 
 class Term(NamedTuple):
@@ -169,7 +167,7 @@ class Result:
     clusters: list[Cluster]  # in the order of the centroids
     documents: Assignments
     centroids: NDArray[np.float32]  # clusters by terms, rows of length 1
-    thresholds: NDArray[np.float32]  # for each cluster, the cosine below which a new document is an outlier
+    thresholds: NDArray[np.float32]  # for each cluster, the fit below which a new document is an outlier
     space: Space
     settings: Settings
     plan: Plan

@@ -200,6 +200,8 @@ def test_a_seeded_topic_joins_the_languages(corpus, articles, tmp_path):
     named = result.clusters[0]
     assert (named.label, named.language) == ("Bóng đá / football", "vi+en")
     assert [articles[row][2] for row in np.flatnonzero(result.labels == 0)] == ["football"] * 16
+    with pytest.raises(docclust.UsageError, match="joins two languages"):
+        docclust.cluster(corpus, 11, topics=topics, method="fuzzy")
     with pytest.raises(InputError, match="'Space'"):
         docclust.cluster(corpus, topics={"Space": ["astronaut"]})
 

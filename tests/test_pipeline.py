@@ -198,4 +198,6 @@ def test_strings_in_a_list_are_never_opened(corpus):
     names = [str(path) for path in corpus.glob("*/*.txt")]
     with pytest.raises(UsageError, match=r"pathlib\.Path"):
         docclust.cluster(names, 2)
+    with pytest.raises(UsageError, match=r"pathlib\.Path"):
+        docclust.cluster([str(corpus)])
     assert len(docclust.cluster(list(map(Path, names)), 2).documents) == len(names)

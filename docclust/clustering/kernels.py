@@ -147,7 +147,8 @@ def sweep(
                     here += rare.masses[q] * np.float32(label == old)
                     there += rare.masses[q] * np.float32(label == rival)
                 home, away = home + rare.values[p] * here, away + rare.values[p] * there
-            stay, go = _worth(squares[old], home, -weight, eager), _worth(squares[rival], away, weight, eager)
+            stay = _worth(squares[old], float(home), -weight, eager)
+            go = _worth(squares[rival], float(away), weight, eager)
             if stay >= go:
                 slack[row] = (stay - go) / (abs(stay) + abs(go) + 1e-30)
                 continue

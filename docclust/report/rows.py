@@ -5,10 +5,10 @@ from itertools import pairwise
 from json import dumps
 from typing import Any
 
-from docclust.errors import InputError
+from docclust.errors import CHANGED, InputError
 from docclust.read import load
 from docclust.records import Document, Part
-from docclust.report.sources import CHANGED, batch_of, rereading
+from docclust.report.sources import batch_of, rereading
 from docclust.result import Assignment, Result
 
 _ADDED = ("cluster", "label", "similarity", "status", "reason")  # last, where the readers know docclust's files by them

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
-from docclust.errors import InputError
+from docclust.errors import CHANGED, InputError
 from docclust.read import Plan
 from docclust.read.limits import PART_DOCUMENTS
 from docclust.read.lines import LineRange
 from docclust.read.parts import Batch, Spooled
 from docclust.read.workers import Offloaded
 from docclust.records import Part
-
-CHANGED = "a source has changed or gone since it was read; cluster it again"
 
 
 def batch_of(part: Part) -> Batch | None:

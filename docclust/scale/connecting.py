@@ -52,7 +52,7 @@ def _start_local(stack: ExitStack, memory: int | None) -> str:
 
 @contextmanager
 def connect(scheduler: str, memory: int | None) -> Iterator[Client]:
-    if scheduler != "local" and ":" not in scheduler:
+    if scheduler != "local" and ":" not in str(scheduler):
         raise UsageError(f"the scheduler is {scheduler!r}; give `local` or an address such as tcp://HOST:8786")
     with ExitStack() as stack:
         logger = logging.getLogger("distributed")  # it would print tracebacks for faults that we report in a line

@@ -17,7 +17,8 @@ from docclust.search.snippets import snippets
 from docclust.text.arrays import Keys, Mask, Offsets, number, offsets_of, take_spans
 from docclust.text.block import Block, Words, merge
 from docclust.text.languages import Mode
-from docclust.text.scan import mend, scan
+from docclust.text.mojibake import mend
+from docclust.text.scan import scan
 from docclust.text.spelling import KEY_BASE
 from docclust.text.syllables import Role, describe
 from docclust.text.tokenizer import Tokenizer

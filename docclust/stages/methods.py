@@ -9,6 +9,7 @@ from scipy import sparse
 
 from docclust.clustering.rows import cluster_sums, times
 from docclust.clustering.spherical import Run
+from docclust.errors import UsageError
 from docclust.notices import notify, progress
 from docclust.result import Assignments
 from docclust.settings import Settings
@@ -75,6 +76,8 @@ def _made_fuzzy(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
 def by_method(fit: Fit, settings: Settings) -> Fit:
     if settings.method == "kmeans":
         return fit
+    if np.square(fit.topics.centroids).sum(axis=1).max() > 1.5:  # of length 1 in each of two languages
+        raise UsageError(f"a named topic joins two languages, which the method {settings.method} cannot do; use kmeans")
     return (_made_fuzzy if settings.method == "fuzzy" else _with_medoids)(
         fit, np.flatnonzero(~fit.topics.outlier), settings
     )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from docclust.clustering.rows import as_table
+from docclust.clustering.rows import as_table, unit_in_parts
 from docclust.notices import tracked
 from docclust.result import Assignments, Outcome
 from docclust.stages.catalog import Catalog
@@ -34,7 +34,7 @@ class Placed(NamedTuple):
 @dataclass(frozen=True)
 class Centres:
     centroids: NDArray[np.float32]
-    thresholds: NDArray[np.float32]  # a row with a lower cosine to its nearest centroid is an outlier
+    thresholds: NDArray[np.float32]  # a row that fits its nearest centroid less is an outlier
 
     @cached_property
     def _table(self) -> np.ndarray:
@@ -95,9 +95,8 @@ def _refined(store: Store, catalog: Catalog, fit: Fit, centres: Centres, counted
     sums = np.zeros(centres.centroids.shape, np.int64)
     for piece in tracked("Refining", pieces(), len(cuts) + 2):
         sums[piece.row, piece.col] += piece.data
-    lengths = np.linalg.norm(sums, axis=1, keepdims=True)
-    centroids = np.divide(sums, lengths, out=centres.centroids.astype(np.float64), where=lengths > 0)
-    return Centres(centroids.astype(np.float32), centres.thresholds)
+    centroids = unit_in_parts(sums.astype(np.float64), fit.space.vocabulary.piles).toarray()
+    return Centres(np.where(sums.any(axis=1, keepdims=True), centroids, centres.centroids), centres.thresholds)
 
 
 def assignments(catalog: Catalog, piles: Piles, originals: np.ndarray, placed: Placed, outliers: bool) -> Assignments:

@@ -72,6 +72,11 @@ class Vocabulary:
     def keys(self) -> Keys:
         return np.concatenate([lexicon.keys for lexicon in self.lexicons])
 
+    @property
+    def piles(self) -> np.ndarray:
+        """Each column's pile."""
+        return np.repeat(np.arange(len(self.lexicons)), [len(lexicon.keys) for lexicon in self.lexicons])
+
     def count(self, block: Block, piles: np.ndarray | None = None) -> sparse.csr_matrix:
         """Documents by terms, float32. A word typed without accents may count in part for several terms."""
         each = [lexicon.readings(block.words.table) for lexicon in self.lexicons]

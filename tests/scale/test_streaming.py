@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import docclust
 from docclust.read.storage import Spool
+from docclust.stages import fitting
 from docclust.vectors import vocabulary
 
 
@@ -65,3 +66,13 @@ def test_a_full_disk_gets_one_line(crawl, run, tmp_path, monkeypatch):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "No space left on device" in done.stderr
     assert not list(tmp_path.glob("docclust-*"))
+
+
+def test_refining_keeps_both_halves_of_a_joined_topic(corpus, articles, monkeypatch):
+    monkeypatch.setattr(fitting, "SAMPLE_ROWS", 80)
+    result = docclust.cluster(corpus, topics={"Football": ["cầu thủ", "huấn luyện viên", "goals", "football"]})
+    (named,) = (cluster.id for cluster in result.clusters if cluster.label == "Football")
+    football = [row for row, (_, _, topic) in enumerate(articles) if topic == "football"]
+    assert len(result.fit.others) == 16
+    assert np.square(result.centroids[named]).sum() == pytest.approx(2, abs=1e-4)
+    assert set(result.documents.nearest[football]) == {named}

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from docclust.errors import InputError
+from docclust.errors import CHANGED, InputError
 from docclust.parallel import thread_map
 from docclust.read import load
 from docclust.records import Document, Part
-from docclust.report.sources import CHANGED, rereading
+from docclust.report.sources import rereading
 from docclust.result import Result
 from docclust.text.arrays import take_spans
 from docclust.text.block import Block
-from docclust.text.scan import mend, scan
+from docclust.text.mojibake import mend
+from docclust.text.scan import scan
 from docclust.text.syllables import Role
 
 MARK = 0x7F  # stands before and after each marked word
