@@ -13,8 +13,9 @@ from docclust.search.engines import results_of
 from docclust.search.linking import largest, link
 from docclust.search.result import Group, Grouping
 from docclust.search.terms import Excluded, Terms, terms_of
+from docclust.text.syllables import listed_words
 from docclust.text.tokenizer import Tokenizer
-from docclust.text.wordlists import WordList
+from docclust.text.wordlists import WordList, shipped
 
 MOST_GROUPS = 200
 _PHRASES = 2  # in a label
@@ -99,3 +100,5 @@ def warm_up() -> None:
         "cafÃ© &amp; tea",
     ]
     group([{"title": title, "link": "https://example.com"} for title in titles], "giá")
+    listed = " ".join(listed_words() | shipped("general") | shipped("vague"))
+    Tokenizer("en")([listed, listed.title()])  # fills the caches of words with the commonest

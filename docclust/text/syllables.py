@@ -116,7 +116,7 @@ def _role(word: str) -> Role:
 
 
 @cache
-def _known_to_vietnamese() -> frozenset[str]:
+def listed_words() -> frozenset[str]:
     """The words that have a weight in pyvi's model, or an origin of their own."""
     return frozenset([*(feature.partition("lower():")[2] for feature in pyvi_model().weights), *_plain_origins()])
 
@@ -142,7 +142,7 @@ def _describe_lower(form: str) -> bytes:
 @remembered
 def _describe(form: str) -> bytes:
     word, case = form.lower(), _CASES[form.istitle() + 2 * form.isupper()]
-    if word.isascii() and word not in _known_to_vietnamese():  # most new tokens, at a third of the cost
+    if word.isascii() and word not in listed_words():  # most new tokens, at a third of the cost
         if word.isalpha() and len(word) <= _LONGEST_WORD:
             return _pack(key := key_of(word), key, 0, 0, 0, _TERM, _LATIN) + case
         if word[0].isdigit() and "@" not in word and ":" not in word:
