@@ -90,7 +90,7 @@ def main() -> None:
     parser = common.data_parser(__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument(
-        "--skip", type=int, default=0, help="rows to pass over; 5000 gives rows that nothing was tuned on"
+        "--skip", type=int, default=0, help="rows to pass over; 10000 gives rows not tuned on"
     )
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()

@@ -1,5 +1,6 @@
 """Where each part's work is kept between the stages of a run."""
 
+import ctypes
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -42,6 +43,12 @@ def _size(item: Any) -> int:
     return item.data.nbytes + item.indices.nbytes + item.indptr.nbytes if issparse(item) else sys.getsizeof(item)
 
 
+def _release_freed_memory() -> None:
+    """glibc keeps what each thread has freed for that thread, here a third of a run's memory."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 class LocalStore:
     """Works in threads. Items wait on disk once they pass their share of `memory` bytes."""
 
@@ -80,6 +87,8 @@ class LocalStore:
                 path = self._spool.write([pickle.dumps(item, pickle.HIGHEST_PROTOCOL)])
                 self._items[place], self._sizes[place] = _Spilled(path), 0
             yield result
+        if len(self._items) > 1:
+            _release_freed_memory()
 
     def close(self) -> None:
         self._items = []
