@@ -89,9 +89,7 @@ def main() -> None:
     measures = {measure.__name__: measure for measure in (topics, dirty, mixed, outliers)}
     parser = common.data_parser(__doc__)
     parser.add_argument("measure", choices=measures)
-    parser.add_argument(
-        "--skip", type=int, default=0, help="rows to pass over; 10000 gives rows not tuned on"
-    )
+    parser.add_argument("--skip", type=int, default=0, help="rows to pass over; 10000 gives rows not tuned on")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 # The text in one unit of work: enough to hide the cost of a vocabulary, little enough to share between cores.
-PART_BYTES = 4 << 20
+PART_BYTES = 3 << 20
 
 
 class Document(NamedTuple):

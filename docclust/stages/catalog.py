@@ -77,15 +77,29 @@ def read_catalog(store: Store, plan: Plan, tokenizer: Tokenizer) -> Catalog:
     )
 
 
-def _take(block: Block, rows: np.ndarray) -> Block:
-    taken = block.take(rows)
-    return taken if 2 * len(rows) > len(block) else taken.compact()
+def _take(block: Block, rows: np.ndarray) -> tuple[Block, np.ndarray]:
+    """A block that holds these rows, and where. Most of a block is not worth copying out."""
+    return (block, rows) if 2 * len(rows) > len(block) else (block.take(rows).compact(), np.arange(len(rows)))
 
 
 def gather(store: Store, catalog: Catalog, rows: np.ndarray) -> Block:
     """These documents, in this order, as one block."""
     ascending = np.sort(rows)
-    return merge(list(store.map(_take, catalog.by_part(ascending)))).take(np.searchsorted(ascending, rows))
+    blocks, places = zip(*store.map(_take, catalog.by_part(ascending)), strict=True)
+    starts = offsets_of([len(block) for block in blocks])
+    merged = np.concatenate([own + start for own, start in zip(places, starts, strict=False)])
+    return merge(blocks).take(merged[np.searchsorted(ascending, rows)])
+
+
+def _kept_if(block: Block, wanted: bool) -> tuple[Block | None, None]:
+    return block if wanted else None, None
+
+
+def drop_blocks_without(store: Store, catalog: Catalog, rows: np.ndarray) -> None:
+    """Free the blocks that hold none of these ascending rows, if they are enough to be worth a pass."""
+    wanted = [len(own) > 0 for own in catalog.by_part(rows)]
+    if 2 * sum(wanted) < len(wanted):
+        list(store.advance(_kept_if, wanted))
 
 
 def leading(catalog: Catalog, rows: np.ndarray, most_rows: int, most_terms: int, fewest_rows: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from docclust.errors import NO_WORDS, InputError
 from docclust.notices import notify, progress
 from docclust.seeds import seed_counts
 from docclust.settings import Settings
-from docclust.stages.catalog import Catalog, gather, leading
+from docclust.stages.catalog import Catalog, drop_blocks_without, gather, leading
 from docclust.stages.cleaning import Cleaned
 from docclust.store import Store
 from docclust.text.arrays import Offsets
@@ -85,6 +85,8 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
     if not len(rows):
         raise InputError(NO_WORDS)
 
+    others = np.sort(np.setdiff1d(cleaned.rows, rows, assume_unique=True))
+    drop_blocks_without(store, catalog, others)
     topics = find_topics(
         counts,
         k=settings.k and min(settings.k, len(rows)),
@@ -104,4 +106,4 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
     if settings.sets_outliers_apart and apart > _MANY_STRANGERS * usable:
         notify(f"Set apart for being in a language that has no clusters: {apart:,} of {usable:,} documents.")
     space = Space(settings.tokenizer, cleaned.passages, piles, vocabulary, topics.weights)
-    return Fit(rows, block, counts, topics, space, np.sort(np.setdiff1d(cleaned.rows, rows, assume_unique=True)))
+    return Fit(rows, block, counts, topics, space, others)

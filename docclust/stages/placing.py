@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from docclust.clustering.rows import as_table, unit_in_parts
+from docclust.jit import kernel
 from docclust.notices import tracked
 from docclust.result import Assignments, Outcome
 from docclust.stages.catalog import Catalog
@@ -40,14 +41,18 @@ class Centres:
     def _table(self) -> np.ndarray:
         return as_table(self.centroids.T)
 
-    def __getstate__(self) -> dict[str, np.ndarray]:
-        return {"centroids": self.centroids, "thresholds": self.thresholds}  # the table need not travel
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpacked, (sparse.csr_matrix(self.centroids), self.thresholds)  # they travel to every worker
 
     def place(self, vectors: sparse.csr_matrix) -> Placed:
         if not vectors.shape[0]:
             return Placed(np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.bool_))
         nearest, similarity, far = place(vectors, self.centroids, self.thresholds, self._table)
         return Placed(np.where(similarity > 0, nearest, np.int32(-1)), similarity, far)
+
+
+def _unpacked(centroids: sparse.csr_matrix, thresholds: NDArray[np.float32]) -> Centres:
+    return Centres(centroids.toarray(), thresholds)
 
 
 def _vectorize(space: Space, block: Block, rows: np.ndarray) -> tuple[sparse.csr_matrix, None]:
@@ -73,7 +78,7 @@ def place_stored(store: Store, catalog: Catalog, centres: Centres) -> Placed:
     return Placed(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def _partial_sums(centres: Centres, vectors: sparse.csr_matrix, counted: np.ndarray) -> sparse.coo_matrix:
+def _partial_sums(centres: Centres, vectors: sparse.csr_matrix, counted: np.ndarray) -> sparse.csr_matrix:
     placed = centres.place(vectors)
     rows = np.flatnonzero(counted & ~placed.far & (placed.nearest >= 0))
     shape = len(centres.centroids), vectors.shape[0]
@@ -81,20 +86,27 @@ def _partial_sums(centres: Centres, vectors: sparse.csr_matrix, counted: np.ndar
     whole = sparse.csr_matrix(
         ((vectors.data * _PRECISION).astype(np.int64), vectors.indices, vectors.indptr), vectors.shape
     )
-    return (members @ whole).tocoo()
+    return members @ whole
+
+
+@kernel
+def _add(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(sums)):
+        for place in range(indptr[row], indptr[row + 1]):
+            sums[row, indices[place]] += data[place]
 
 
 def _refined(store: Store, catalog: Catalog, fit: Fit, centres: Centres, counted: np.ndarray) -> Centres:
     """One batch round over the whole collection."""
     cuts = np.searchsorted(fit.others, catalog.offsets[1:-1])
 
-    def pieces() -> Iterator[sparse.coo_matrix]:
+    def pieces() -> Iterator[sparse.csr_matrix]:
         yield _partial_sums(centres, fit.vectors, ~fit.topics.outlier)
         yield from store.map(partial(_partial_sums, centres), np.split(counted, cuts))
 
     sums = np.zeros(centres.centroids.shape, np.int64)
     for piece in tracked("Refining", pieces(), len(cuts) + 2):
-        sums[piece.row, piece.col] += piece.data
+        _add(piece.indptr, piece.indices, piece.data, sums)
     centroids = unit_in_parts(sums.astype(np.float64), fit.space.vocabulary.piles).toarray()
     return Centres(np.where(sums.any(axis=1, keepdims=True), centroids, centres.centroids), centres.thresholds)
 
