@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
 
@@ -23,7 +24,7 @@ from docclust.records import Part
 A = TypeVar("A")
 R = TypeVar("R")
 
-_AHEAD = 8  # tasks for each worker thread, so that finished results do not pile up
+_AHEAD = 16  # tasks for each worker thread, so that finished results do not pile up
 _PATIENCE = 30  # seconds without any worker
 
 
@@ -104,8 +105,15 @@ class DaskStore:
     def _steps(self, function: Callable[[Any, A], Any], arguments: Sequence[A]) -> Iterator[Future]:
         # Pickled, or Dask would search every argument for tasks; submitted, since scattered data is lost for good.
         stage = self._client.submit(pickle.loads, pickle.dumps((function, __version__)), pure=False)
+        # Dask times tasks by name. Under one name it would think a quick stage worth moving a block for.
+        name = getattr(function, "func", function).__name__.replace("_", "")
+        holders = self._client.who_has([item for item in self._items if isinstance(item, Future)] or [stage])
         for item, argument in zip(self._items, arguments, strict=True):
-            yield self._client.submit(_step, stage, item, pickle.dumps(argument), pure=False)
+            near = list(holders.get(item.key, ())) if isinstance(item, Future) else []
+            placing = {"workers": near, "allow_other_workers": True} if near else {}  # others, should its holder die
+            yield self._client.submit(
+                _step, stage, item, pickle.dumps(argument), key=f"{name}-{uuid4().hex}", **placing
+            )
 
     def _result(self, future: Future) -> Any:
         while True:

@@ -92,8 +92,8 @@ def _partial_sums(centres: Centres, vectors: sparse.csr_matrix, counted: np.ndar
 @kernel
 def _add(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, sums: np.ndarray) -> None:
     for row in range(len(sums)):
-        for place in range(indptr[row], indptr[row + 1]):
-            sums[row, indices[place]] += data[place]
+        for at in range(indptr[row], indptr[row + 1]):
+            sums[row, indices[at]] += data[at]
 
 
 def _refined(store: Store, catalog: Catalog, fit: Fit, centres: Centres, counted: np.ndarray) -> Centres:
