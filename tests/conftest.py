@@ -1,4 +1,5 @@
 import csv
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -60,3 +61,8 @@ def articles(corpus):
         labels = {row["path"]: row for row in csv.DictReader(file)}
     documents = [document for part in plan([corpus]).parts for document in part.read()]
     return [(one.text, labels[one.id]["language"], labels[one.id]["topic"]) for one in documents]
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C and passes that on, so the tests of interrupts would send theirs in vain.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
