@@ -33,13 +33,13 @@ def _other_version(theirs: str, ours: str) -> InputError:
 
 
 class _Unread(NamedTuple):
-    part: bytes
+    part: Part
     files: set[str]  # that it reads and this machine sees. Unchecked, one that a worker missed would be a lost row.
 
     def opened(self) -> Part:
         if missing := [name for name in self.files if not Path(name).exists()]:
             raise InputError(f"a Dask worker cannot see {min(missing)}; all need the sources at the same path")
-        return pickle.loads(self.part)
+        return self.part
 
 
 def _portable(part: Any) -> bytes:
@@ -48,7 +48,7 @@ def _portable(part: Any) -> bytes:
     part = pickle.loads(part.path.read_bytes()) if isinstance(part, Spooled) else part
     read = [*getattr(part, "items", ()), getattr(part, "file", None)]
     files = {file.location for file in read if isinstance(file, File)}
-    return pickle.dumps(_Unread(pickle.dumps(part), {name for name in files if Path(name).exists()}))
+    return pickle.dumps(_Unread(part, {name for name in files if Path(name).exists()}))
 
 
 def _step(stage: Any, held: bytes | tuple[Any, Any], argument: bytes) -> Any:
