@@ -2,13 +2,16 @@
 
 import builtins
 import re
-from collections.abc import Callable
+import struct
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from docclust.text.spelling import canonical, key_of, without_accents
 from docclust.text.syllables import Role, remembered
@@ -34,6 +37,7 @@ _SHAPES = str.maketrans("aeiobcdfghjlmnpqrstvwxz", "uuuu" + "k" * 19)
 _LAST_SHAPES = dict.fromkeys("bcdfghjmnpqrtvz", "k")
 _NEGATIONS, _STOP_WORDS = shipped("en/negations"), shipped("en/stopwords")
 _TERM, _STOP, _NEGATION = int(Role.TERM), int(Role.STOP), int(Role.NEGATION)  # an enum's attributes are slow to reach
+_TERM_ROW = struct.Struct("<QB")
 
 
 def _private_import(name: str, scope: Any = None, local: Any = None, members: Any = (), level: int = 0) -> Any:
@@ -81,14 +85,20 @@ def stem(word: str) -> str:
 
 
 @remembered
+def _term(lower: str) -> bytes:
+    word = lower if (plain := lower.isascii()) else canonical(lower)
+    if word in _NEGATIONS or word.endswith("n't"):
+        return _TERM_ROW.pack(key_of("not"), _NEGATION)
+    if len(word) == 1 or word.partition("'")[0] in _STOP_WORDS:
+        return _TERM_ROW.pack(key_of(word), _STOP)
+    return _TERM_ROW.pack(key_of(stem(word if plain else without_accents(word))), _TERM)
+
+
 def english_term(form: str) -> tuple[int, int]:
     """The key of a word's stem, and its role."""
-    plain = form.isascii()
-    word = form.lower() if plain else canonical(form)
-    if plain and word != form:  # `Jaguar` and `jaguar` are stemmed once
-        return english_term(word)
-    if word in _NEGATIONS or word.endswith("n't"):
-        return key_of("not"), _NEGATION
-    if len(word) == 1 or word.partition("'")[0] in _STOP_WORDS:
-        return key_of(word), _STOP
-    return key_of(stem(word if plain else without_accents(word))), _TERM
+    return _TERM_ROW.unpack(_term(form.lower()))
+
+
+def english_terms(forms: Iterable[str]) -> np.ndarray:
+    """The same for many words, as the fields `key` and `role`."""
+    return np.frombuffer(b"".join(map(_term, map(str.lower, forms))), [("key", "<u8"), ("role", "u1")])

@@ -61,7 +61,6 @@ def with_loose_spellings(forms: list[str], syllables: np.ndarray) -> np.ndarray:
     if loose:
         syllables = syllables.copy()
         syllables["origin"][loose] = Origin.ACCENTED
-        syllables.flags.writeable = False  # as it came: one compiled signature
     return syllables
 
 

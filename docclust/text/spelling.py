@@ -7,6 +7,7 @@ import re
 import unicodedata
 from typing import Literal
 
+import numpy as np
 from xxhash import xxh3_64_intdigest
 
 # A word's key is a polynomial in its syllables' keys, so that kernels can build it without strings.
@@ -71,3 +72,8 @@ def key_of(word: str) -> int:
     for syllable in word.split(" "):
         key = (key * KEY_BASE + xxh3_64_intdigest(syllable.encode())) % 2**64
     return key
+
+
+def syllable_keys(syllables: list[bytes]) -> np.ndarray:
+    """`key_of` for many syllables in UTF-8."""
+    return np.fromiter(map(xxh3_64_intdigest, syllables), np.uint64, len(syllables))

@@ -5,12 +5,17 @@ import struct
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
+from itertools import compress
+from string import ascii_lowercase, digits
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from docclust.jit import kernel
+from docclust.text.arrays import Keys, Mask, find
 from docclust.text.pyvi_model import pyvi_model
-from docclust.text.spelling import canonical, key_of, without_accents
+from docclust.text.spelling import canonical, key_of, syllable_keys, without_accents
 from docclust.text.wordlists import shipped
 
 T = TypeVar("T")
@@ -55,11 +60,12 @@ SYLLABLE_FIELDS = np.dtype(
         ("upper", "?"),
     ]
 )
-_pack = struct.Struct("<QQfffBB").pack
-_CASES = (b"\0\0", b"\1\0", b"\0\1", b"\1\1")  # the last two fields
+_pack = struct.Struct("<QQfffBBxx").pack  # without the letter case
 _SENTENCE_ENDS = frozenset("\n.!?…|•。")
 _LINK = re.compile(r"://|@|^www\.")
-_TERM, _NUMBER, _LATIN, _NO_ORIGIN = map(int, (Role.TERM, Role.NUMBER, Origin.LATIN, Origin.NONE))
+_DIGIT, _IN_WORD, _IN_NUMBER = (
+    np.isin(np.arange(256), list((digits + more).encode())) for more in ("", ascii_lowercase, ascii_lowercase + ".,")
+)
 _LONGEST_WORD = 40  # anything longer is encoded data or a run of one key
 
 
@@ -121,8 +127,14 @@ def listed_words() -> frozenset[str]:
     return frozenset([*(feature.partition("lower():")[2] for feature in pyvi_model().weights), *_plain_origins()])
 
 
+@cache
+def _listed_keys() -> Keys:
+    return np.unique(np.array([key_of(word) for word in listed_words() if word.isascii()], np.uint64))
+
+
 @remembered
-def _describe_lower(form: str) -> bytes:
+def _describe(form: str) -> bytes:
+    """A row for a lower-case token."""
     word = canonical(form)
     bare = without_accents(word)
     role = _role(word) if form[0].isalnum() or word == form else Role.PAUSE  # ™ is no word, though it spells one
@@ -139,17 +151,30 @@ def _describe_lower(form: str) -> bytes:
     return _pack(key_of(word), key_of(bare), *weights, Role.END if form == "…" else role, origin)
 
 
-@remembered
-def _describe(form: str) -> bytes:
-    word, case = form.lower(), _CASES[form.istitle() + 2 * form.isupper()]
-    if word.isascii() and word not in listed_words():  # most new tokens, at a third of the cost
-        if word.isalpha() and len(word) <= _LONGEST_WORD:
-            return _pack(key := key_of(word), key, 0, 0, 0, _TERM, _LATIN) + case
-        if word[0].isdigit() and "@" not in word and ":" not in word:
-            return _pack(key := key_of(word), key, 0, 0, 0, _NUMBER, _NO_ORIGIN) + case
-    return _describe_lower(word) + case
+@kernel
+def _describe_plain(text: NDArray[np.uint8], table: np.ndarray) -> Mask:
+    """Describe the ASCII words and numbers among lower-case tokens that end in NUL, as if no list had them."""
+    plain, at = np.zeros(len(table), np.bool_), 0
+    for row in range(len(table)):
+        start, numeric, fits = at, _DIGIT[text[at]], True
+        while text[at] != 0:
+            fits &= _IN_NUMBER[text[at]] if numeric else _IN_WORD[text[at]]
+            at += 1
+        plain[row] = fits and at - start <= _LONGEST_WORD
+        table[row].role = Role.NUMBER.value if numeric else Role.TERM.value
+        table[row].origin = Origin.NONE.value if numeric else Origin.LATIN.value
+        at += 1
+    return plain
 
 
 def describe(forms: list[str]) -> np.ndarray:
-    """One row of SYLLABLE_FIELDS for each token."""
-    return np.frombuffer(b"".join(map(_describe, forms)), SYLLABLE_FIELDS)
+    """One row of SYLLABLE_FIELDS for each token. Most distinct tokens are plain, and need no Python of their own."""
+    text = "\0".join([*forms, ""]).lower().encode()
+    table = np.zeros(len(forms), SYLLABLE_FIELDS)
+    table["key"] = table["bare_key"] = syllable_keys(text.split(b"\0")[:-1])
+    plain = _describe_plain(np.frombuffer(text, np.uint8), table) & (find(_listed_keys(), table["key"]) < 0)
+    others = map(str.lower, compress(forms, (~plain).tolist()))
+    table[~plain] = np.frombuffer(b"".join(map(_describe, others)), SYLLABLE_FIELDS)
+    table["title"] = np.frombuffer(bytes(map(str.istitle, forms)), np.bool_)
+    table["upper"] = np.frombuffer(bytes(map(str.isupper, forms)), np.bool_)
+    return table

@@ -12,7 +12,7 @@ from docclust.errors import UsageError
 from docclust.jit import kernel
 from docclust.text.arrays import Ids, Keys, Mask, Offsets, find, number, take_spans
 from docclust.text.block import DOCUMENT_FIELDS, WORD_FIELDS, Block, Words
-from docclust.text.english import english_term
+from docclust.text.english import english_terms
 from docclust.text.languages import Language, Mode, Reading, read_languages, with_loose_spellings
 from docclust.text.scan import Scan, scan
 from docclust.text.segment import Segmenter
@@ -106,7 +106,7 @@ def _prepare(stop_words: tuple[str, ...], phrases: tuple[str, ...]) -> _Prepared
     segmenter = Segmenter(tuple(entry[field].tolist()) for entry in entries for field in ("key", "bare_key"))
     spans = zip(listed.offsets[: len(stop_words)], listed.offsets[1:], strict=False)
     stops = [canonical_words(" ".join(listed.forms[form] for form in listed.ids[start:end])) for start, end in spans]
-    stems = np.array([english_term(word)[0] for word in stops if word.isascii() and word.isalpha()], np.uint64)
+    stems = english_terms(word for word in stops if word.isascii() and word.isalpha())["key"]
     return _Prepared(segmenter, np.union1d(_keys(stops), stems), _keys(map(without_accents, stops)))
 
 
@@ -174,6 +174,6 @@ def _mark_vietnamese(table: np.ndarray) -> None:
 
 
 def _stem(table: np.ndarray, rows: np.ndarray, forms: list[str]) -> None:
-    terms = np.fromiter(map(english_term, forms), [("key", "<u8"), ("role", "u1")], len(forms))
+    terms = english_terms(forms)
     table["term"][rows] = table["bare"][rows] = terms["key"]
     table["role"][rows] = terms["role"]
