@@ -56,4 +56,6 @@ def main() -> None:
     # Importing SciPy and Numba makes many objects and no garbage; collecting it all again and again costs a tenth.
     gc.set_threshold(100_000, 50, 100)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that temporary files are removed
-    sys.exit(_run())
+    code = _run()
+    gc.freeze()  # or Python spends another tenth on a last collection as it exits
+    sys.exit(code)
