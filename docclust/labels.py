@@ -241,6 +241,7 @@ def candidate_phrases(
     block: Block, clusters: np.ndarray, centroids: np.ndarray, vocabulary: Vocabulary, most: int = _CANDIDATES
 ) -> list[list[Phrase]]:
     """Up to `most` phrases that could name each cluster, best first. `clusters` gives each document's, or -1."""
+    centroids = np.maximum(centroids, 0)  # a medoid's projection has terms below 0
     specific = centroids * np.sqrt(centroids / np.maximum(centroids.sum(axis=0), np.float32(1e-12)))
     columns = top_columns(specific, most)
     text, keys = _as_text(block)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from docclust.clustering.projection import TopicSpace
 from docclust.clustering.rows import as_csr, times, unit_in_parts
 from docclust.clustering.spherical import Run
 from docclust.model.capturing import sums_by
@@ -109,10 +110,11 @@ def _with_members(state: State, rows: Rows, clusters: np.ndarray, medoids: np.nd
     """Move the rows to `clusters`, some of which may be new. Those have the rows `medoids`, if they need any."""
     vectors, old, held = weigh(rows.counts, state.terms.weights), len(state.thresholds), rows.facts["cluster"]
     sums, by_medoid = _shifted(state.sums, vectors, held, clusters), state.topics[0].representative is not None
-    centres = sparse.vstack([state.centroids, vectors[medoids]], "csr") if by_medoid else sums
-    thresholds = np.zeros(len(medoids), np.float32)
-    if len(medoids) and not by_medoid:
+    centres, thresholds = state.centroids if by_medoid else sums, np.empty(0, np.float32)
+    if len(medoids):
         thresholds = _thresholds(vectors, clusters, sums, old)
+        if by_medoid:
+            centres = sparse.vstack([centres, as_csr(TopicSpace(sums).directions(vectors[medoids]))], "csr")
     facts = rows.facts.copy()
     facts["cluster"], facts["settled"] = clusters, facts["settled"] | (clusters >= old)
     return replace(

@@ -45,9 +45,9 @@ def _column(arrays: Arrays, name: str, kind: Any, length: int | None = None) -> 
     return column.astype(kind, casting="same_kind", copy=False)
 
 
-def _amounts(arrays: Arrays, name: str, length: int | None = None) -> np.ndarray:
+def _amounts(arrays: Arrays, name: str, length: int | None = None, least: float = 0) -> np.ndarray:
     column = _column(arrays, name, np.float32, length)
-    _require(_within(column, 0, np.inf))
+    _require(_within(column, least, np.inf))
     return column
 
 
@@ -62,8 +62,8 @@ def _table(arrays: Arrays, name: str, fields: Any) -> np.ndarray:
     return table
 
 
-def _matrix(arrays: Arrays, name: str, rows: int, width: int) -> sparse.csr_matrix:
-    values = _amounts(arrays, f"{name}.values")
+def _matrix(arrays: Arrays, name: str, rows: int, width: int, least: float = 0) -> sparse.csr_matrix:
+    values = _amounts(arrays, f"{name}.values", least=least)
     columns = _column(arrays, f"{name}.columns", np.int32, len(values))
     offsets = _column(arrays, f"{name}.offsets", np.int32, rows + 1)
     _require(_within(columns, 0, width) and (np.diff(offsets) >= 0).all())
@@ -120,7 +120,7 @@ def _state(header: Mapping[str, Any], arrays: Arrays) -> State:
         passages=Passages(_column(arrays, "passages", np.uint64)),
         terms=terms,
         topics=topics,
-        centroids=_matrix(arrays, "centroids", k, len(terms)),
+        centroids=_matrix(arrays, "centroids", k, len(terms), least=-1),
         thresholds=_amounts(arrays, "thresholds", k),
         sums=_matrix(arrays, "sums", k, len(terms)),
         sizes=np.array([own["documents"] for own in clusters], np.int64),

@@ -160,7 +160,8 @@ def test_medoids_stay_real_documents(set_a, weather):
     result = Model.of(fitted).update(batch).result
     *old, new = [cluster.representative for cluster in result.clusters]
     assert old == [cluster.representative for cluster in fitted.clusters]
-    np.testing.assert_allclose(result.centroids[2], result.vectors[int(new[1:])].toarray()[0], atol=1e-6)
+    assert result.labels[int(new[1:])] == 2
+    assert result.labels[: len(weather)].tolist() == [2] * len(weather)
 
 
 @settings(max_examples=25)
