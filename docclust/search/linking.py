@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from docclust.clustering.rows import block_product, cluster_sums, product_blocks
-from docclust.jit import kernel
+from docclust.jit import inlined, kernel
 from docclust.text.arrays import Ids, Offsets
 
 MOST_COMPARED = 2000  # results that are compared in pairs; any others join the groups that these make
 _COPY = 0.8  # the cosine above which two results are one page
 _PASSES = 5
+_ROUNDING = 1e-9  # what a sum may keep of members that have left
 _STRICTNESS = (100, 300), (1, 1.5)  # list lengths, and the bar at each: in a long list faint likenesses add up
 _TIE = 0.1  # of an average result's summed cosines, which a member must have with its own group
 
@@ -104,42 +105,51 @@ def _link(means: Square, pairs: Ids, likeness: NDArray[np.float32]) -> None:
 
 @kernel
 def _cut(pairs: Ids, size: int) -> Ids:
-    """Each row's group after these merges, numbered by its first member."""
-    labels = np.empty(size, np.int32)
+    """Each row's group after these merges, numbered from 0 in order of first member."""
+    labels, groups = np.empty(size, np.int32), 0
     for row in range(size):
         labels[row] = row
     for merge in range(len(pairs)):
         labels[pairs[merge, 1]] = pairs[merge, 0]
     for row in range(size):
-        labels[row] = labels[labels[row]]
+        is_first = labels[row] == row
+        labels[row] = groups if is_first else labels[labels[row]]
+        groups += is_first
     return labels
 
 
+@inlined
+def _count(sums: NDArray[np.float64], cosines: NDArray[np.float32], sign: int) -> None:
+    for other in range(len(sums)):
+        sums[other] += sign * np.float64(cosines[other])
+
+
 @kernel
-def _settle(cosines: Square, labels: Ids, turns: Offsets, bar: float, tie: float, fewest: int) -> None:
+def _settle(cosines: Square, labels: Ids, groups: int, turns: Offsets, bar: float, tie: float, fewest: int) -> None:
     """Move each row to the group where its cosines exceed the bar by the most in all, or out (-1) if nowhere.
 
     Its cosines there must also add up to `tie`. A group of `fewest` members loses none.
     """
-    sizes, sums = np.zeros(len(labels) + 1, np.int64), np.zeros(len(labels) + 1)  # the last place is for -1
-    for label in labels:
-        sizes[label] += 1
+    sizes, sums = np.zeros(groups + 1, np.int64), np.zeros((groups + 1, len(labels)))  # the last place is for -1
+    for row in range(len(labels)):
+        sizes[labels[row]] += 1
+        _count(sums[labels[row]], cosines[row], 1)
     for _ in range(_PASSES):
         moved = False
         for row in turns:
-            old, new, best = labels[row], -1, 0.0
+            old, new, best = labels[row], -1, _ROUNDING
             if old >= 0 and sizes[old] <= fewest:
                 continue
             sizes[old] -= 1
-            for other in range(len(labels)):
-                sums[labels[other]] += cosines[row, other]
-            for label in range(len(labels)):
-                if sums[label] - bar * sizes[label] > best and sums[label] >= tie:
-                    new, best = label, sums[label] - bar * sizes[label]
-                sums[label] = 0
+            for label in range(groups):
+                if sums[label, row] - bar * sizes[label] > best and sums[label, row] >= tie:
+                    new, best = label, sums[label, row] - bar * sizes[label]
             labels[row] = new
             sizes[new] += 1
-            moved |= new != old
+            if new != old:
+                _count(sums[old], cosines[row], -1)
+                _count(sums[new], cosines[row], 1)
+                moved = True
         if not moved:
             break
 
@@ -204,9 +214,9 @@ def link(vectors: csr_matrix, worded: Offsets, k: int | None, most: int, seed: i
         labels = _exactly(k, tree, merges)
     else:
         labels = _cut(tree.pairs[:merges], size)
-        _settle(cosines, labels, turns, bar, 0.0, 0)
+        _settle(cosines, labels, size - merges, turns, bar, 0.0, 0)
         labels = largest(labels, most, 2)
-    _settle(cosines, labels, turns, bar, tie, 2 if k else 0)
+    _settle(cosines, labels, k or most, turns, bar, tie, 2 if k else 0)
     everyone = np.full(vectors.shape[0], -1, np.int32)
     everyone[compared] = labels
     if (k or len(worded) > size) and labels.max() >= 0:  # whoever gives k wants a place for all that can have one
