@@ -35,10 +35,17 @@ class Catalog:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def parts(self) -> int:
+        return len(self.offsets) - 1
+
+    def cut(self, values: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+        """Each part's share of values that stand for these ascending rows."""
+        return np.split(values, np.searchsorted(rows, self.offsets[1:-1]))
+
     def by_part(self, rows: np.ndarray) -> list[np.ndarray]:
         """Ascending rows as positions inside each part."""
-        pieces = np.split(rows, np.searchsorted(rows, self.offsets[1:-1]))
-        return [piece - start for piece, start in zip(pieces, self.offsets, strict=False)]
+        return [piece - start for piece, start in zip(self.cut(rows, rows), self.offsets, strict=False)]
 
 
 def _title(document: Document, garbled: bool) -> str:

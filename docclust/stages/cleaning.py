@@ -36,8 +36,8 @@ def _strip(passages: Passages, block: Block, _: None) -> tuple[Block, Sketches]:
 
 def strip_passages(store: Store, catalog: Catalog, passages: Passages) -> Sketches:
     """Strip the blocks in the store, and return each document's sketch."""
-    parts = len(catalog.offsets) - 1
-    return np.concatenate(list(tracked("Cleaning", store.advance(partial(_strip, passages), [None] * parts), parts)))
+    sketches = store.advance(partial(_strip, passages), [None] * catalog.parts)
+    return np.concatenate(list(tracked("Cleaning", sketches, catalog.parts)))
 
 
 def passages_in(store: Store, catalog: Catalog, rows: np.ndarray) -> Passages:

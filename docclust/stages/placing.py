@@ -73,8 +73,7 @@ def _place(centres: Centres, vectors: sparse.csr_matrix, _: None) -> Placed:
 
 def place_stored(store: Store, catalog: Catalog, centres: Centres) -> Placed:
     """Place the vectors in the store."""
-    parts = len(catalog.offsets) - 1
-    pieces = tracked("Assigning", store.map(partial(_place, centres), [None] * parts), parts)
+    pieces = tracked("Assigning", store.map(partial(_place, centres), [None] * catalog.parts), catalog.parts)
     return Placed(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
@@ -98,14 +97,13 @@ def _add(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, sums: np.nda
 
 def _refined(store: Store, catalog: Catalog, fit: Fit, centres: Centres, counted: np.ndarray) -> Centres:
     """One batch round over the whole collection."""
-    cuts = np.searchsorted(fit.others, catalog.offsets[1:-1])
 
     def pieces() -> Iterator[sparse.csr_matrix]:
         yield _partial_sums(centres, fit.vectors, ~fit.topics.outlier)
-        yield from store.map(partial(_partial_sums, centres), np.split(counted, cuts))
+        yield from store.map(partial(_partial_sums, centres), catalog.cut(counted, fit.others))
 
     sums = np.zeros(centres.centroids.shape, np.int64)
-    for piece in tracked("Refining", pieces(), len(cuts) + 2):
+    for piece in tracked("Refining", pieces(), catalog.parts + 1):
         _add(piece.indptr, piece.indices, piece.data, sums)
     centroids = unit_in_parts(sums.astype(np.float64), fit.space.vocabulary.piles).toarray()
     return Centres(np.where(sums.any(axis=1, keepdims=True), centroids, centres.centroids), centres.thresholds)

@@ -61,11 +61,8 @@ def split(
     groups, closeness = np.full(len(documents), -1), np.zeros(len(documents), np.float32)
     groups[fit.rows] = fitted
     if len(fit.others):
-        cuts = np.searchsorted(fit.others, documents.catalog.offsets[1:-1])
-        found = store.map(
-            partial(nearest_child, sparse_centroids, parents), np.split(documents.cluster[fit.others], cuts)
-        )
-        groups[fit.others] = np.concatenate(list(found))
+        own = documents.catalog.cut(documents.cluster[fit.others], fit.others)
+        groups[fit.others] = np.concatenate(list(store.map(partial(nearest_child, sparse_centroids, parents), own)))
     groups = groups[documents.original]
 
     order = np.lexsort((-np.bincount(groups + 1)[1:], parents))  # by parent, then largest first
