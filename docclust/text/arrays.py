@@ -85,3 +85,10 @@ def take_spans(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tupl
     source.flags.writeable = False  # one compiled signature, whoever owns the memory
     _copy_spans(source, starts.astype(np.int64) * values.itemsize, offsets * values.itemsize, out.view(np.uint8))
     return out, offsets
+
+
+def joined_spans(text: NDArray[np.uint8], starts: np.ndarray, ends: np.ndarray) -> str:
+    """Spans of UTF-8, each followed by a NUL: a few calls on the whole are quicker than one on each."""
+    spans, offsets = take_spans(text, starts, ends)
+    spans[spans == 0] = ord(" ")
+    return np.insert(spans, offsets[1:], 0).tobytes().decode()

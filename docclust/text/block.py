@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from docclust.text.arrays import Ids, Offsets, number, offsets_of, take_spans
+from docclust.parallel import thread_map
+from docclust.text.arrays import Ids, Offsets, joined_spans, number, offsets_of, take_spans
 from docclust.text.spelling import as_written
 
 WORD_FIELDS = np.dtype(
@@ -43,9 +44,9 @@ class Words:
     bounds: Offsets
 
     def spell(self, words: Sequence[int] | np.ndarray) -> list[str]:
-        text, rows = self.text.data, np.asarray(words, np.int64)
-        spans = zip(self.bounds[rows].tolist(), self.bounds[rows + 1].tolist(), strict=True)
-        return [as_written(str(text[start:end], "utf-8").replace("_", " ")) for start, end in spans]
+        rows = np.asarray(words, np.int64)
+        text = joined_spans(self.text, self.bounds[rows], self.bounds[rows + 1])
+        return list(map(str.strip, as_written(text.replace("_", " ")).split("\0")[:-1]))
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(self.table[rows], *take_spans(self.text, self.bounds[rows], self.bounds[rows + 1]))
@@ -91,7 +92,10 @@ def merge(blocks: Sequence[Block]) -> Block:
     renumbering = np.split(ranks[ids], offsets_of([len(block.words.table) for block in blocks])[1:-1])
     tokens = np.empty(sum(len(block.tokens) for block in blocks), np.int32)
     places = offsets_of([len(block.tokens) for block in blocks])
-    for block, new, start, end in zip(blocks, renumbering, places, places[1:], strict=False):
-        tokens[start:end] = new[block.tokens]
+
+    def renumber(at: int) -> None:
+        renumbering[at].take(blocks[at].tokens, out=tokens[places[at] : places[at + 1]], mode="clip")
+
+    list(thread_map(renumber, range(len(blocks))))
     offsets = offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks]))
     return Block(everything.take(firsts[order]), tokens, offsets, np.concatenate([b.documents for b in blocks]))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docclust.jit import inlined, kernel
-from docclust.text.arrays import Ids, Keys, Mask, Offsets, number, offsets_of, take_spans
+from docclust.text.arrays import Ids, Keys, Mask, Offsets, joined_spans, number, offsets_of
 from docclust.text.mojibake import looks_garbled, mend
 from docclust.text.spelling import INVISIBLE
 
@@ -166,7 +166,5 @@ def scan(texts: Sequence[str]) -> Scan:
     keys, starts, ends = np.empty(len(data), np.uint64), np.empty(len(data), np.int64), np.empty(len(data), np.int64)
     offsets = _scan(data, bounds, _character_classes(), keys, starts, ends)
     ids, firsts = number(keys[: offsets[-1]])
-    spelled, places = take_spans(data, starts[firsts], ends[firsts] + 1)
-    spelled[places[1:] - 1] = 0  # no token holds a NUL, so one split makes all the strings
-    forms = spelled.tobytes().decode().split("\0")[:-1]
+    forms = joined_spans(data, starts[firsts], ends[firsts]).split("\0")[:-1]
     return Scan(data, forms, keys[firsts], ids, starts[: len(ids)], ends[: len(ids)], offsets, garbled)

@@ -46,7 +46,7 @@ def _sweep(
     totals: np.ndarray,
 ) -> int:
     width = table.shape[1]
-    scores, home = np.empty(width, np.float32), np.zeros(width, np.float32)
+    scores, scales, home = np.empty(width, np.float32), np.empty(width, np.float32), np.zeros(width, np.float32)
     moves = 0
     for row in visits:
         old = labels[row]
@@ -56,13 +56,14 @@ def _sweep(
                 continue
             home[old] = 1
         for at in range(0, width, LANES):
-            own, score = load(home, at), filled(0)
-            scale = filled(1) / larger(load(totals, at) - own * bulk[row], 0.5)
-            for p in range(start, stop):
-                term = np.uint32(indices[p])
-                others = larger(load(table, term * width + at) - own * data[p], 0)
-                score = score + rough_log2(others * scale * rarity[term] + 1) * (data[p] * weights[term])
-            store(scores, at, score)
+            store(scores, at, filled(0))
+            store(scales, at, filled(1) / larger(load(totals, at) - load(home, at) * bulk[row], 0.5))
+        for p in range(start, stop):  # a wide table is read quickest along its rows
+            term, value = np.uint32(indices[p]), data[p]
+            rare, say = rarity[term], value * weights[term]
+            for at in range(0, width, LANES):
+                others = larger(load(table, term * width + at) - load(home, at) * value, 0)
+                store(scores, at, load(scores, at) + rough_log2(others * load(scales, at) * rare + 1) * say)
         new = max(old, 0)
         home[new] = 0
         for cluster in range(len(sizes)):

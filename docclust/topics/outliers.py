@@ -5,6 +5,7 @@ from scipy.sparse import csr_matrix
 
 from docclust.clustering.rows import as_csr, nearest_centroids
 from docclust.clustering.spherical import Run
+from docclust.jit import kernel
 from docclust.parallel import spans, thread_map
 from docclust.vectors.weights import idf, weigh
 
@@ -96,10 +97,8 @@ def ask_neighbours(
 
     def support(span: tuple[int, int]) -> np.ndarray:
         asked = suspects[slice(*span)]
-        cosines = (rows[asked] @ by_term).toarray()
-        cosines[asked < witnesses, asked[asked < witnesses]] = 0
-        closest = np.argpartition(cosines, -_NEIGHBOURS)[:, -_NEIGHBOURS:]
-        return (np.take_along_axis(cosines, closest, 1) * standing[closest]).mean(axis=1)
+        cosines = as_csr(rows[asked] @ by_term)
+        return _backing(cosines.indptr, cosines.indices, cosines.data, asked, standing)
 
     backing = np.concatenate(list(thread_map(support, spans(len(suspects), 128))))
     verdicts = backing * np.sqrt(levels[suspects]) * fit_of(rows, np.ones(count))[suspects] ** 0.6
@@ -107,6 +106,24 @@ def ask_neighbours(
     confirmed = np.zeros(count, bool)
     confirmed[suspects[np.cumsum(repeats[suspects]) <= repeats[flagged].sum()]] = True
     return confirmed
+
+
+@kernel
+def _backing(
+    indptr: np.ndarray, others: np.ndarray, cosines: np.ndarray, asked: np.ndarray, standing: np.ndarray
+) -> np.ndarray:
+    """For each asked row, the mean over its nearest other rows of their cosine times their standing."""
+    backing = np.zeros(len(asked))
+    for row in range(len(asked)):
+        nearest, worths, weakest = np.zeros(_NEIGHBOURS, np.float32), np.zeros(_NEIGHBOURS), 0
+        for at in range(indptr[row], indptr[row + 1]):
+            if cosines[at] > nearest[weakest] and others[at] != asked[row]:
+                nearest[weakest], worths[weakest] = cosines[at], cosines[at] * standing[others[at]]
+                for place in range(_NEIGHBOURS):
+                    weakest = place if nearest[place] < nearest[weakest] else weakest
+        for worth in worths:
+            backing[row] += worth / _NEIGHBOURS
+    return backing
 
 
 def misfits(fits: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

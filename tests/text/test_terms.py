@@ -190,3 +190,7 @@ def test_the_command_prints_a_line_for_each_line(run, tmp_path):
         [],
         ["batteries"],
     ]
+
+
+def test_a_nul_inside_a_word_shifts_no_other_spelling():
+    assert docclust.tokenize("lãi\0suất ngân hàng", terms=True) == ["lãi suất", "ngân hàng"]
