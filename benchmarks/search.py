@@ -37,7 +37,7 @@ def race(queries: list[Query]) -> str:
 
 
 def searched(data: Path, name: str) -> list[Query]:
-    index = Index(plan_texts(row["text"] for row in load_rows(data, name, 10_000)))
+    index = Index(plan_texts(row["text"] for row in load_rows(data, name, 10_000))).prepare()
     return [(word, [hit._asdict() for hit in index.search(word, 1000)]) for word in WORDS[name]]
 
 

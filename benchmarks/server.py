@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -19,6 +19,7 @@ from statistics import median, quantiles
 import psutil
 
 from benchmarks.common import DOCCLUST, data_parser, load_rows, timed
+from docclust.server.worker import OUTPUTS
 
 CLIENTS = 32
 REQUESTS = 2000
@@ -87,22 +88,26 @@ def load(port: int, bodies: list[bytes], answers: list[bytes], clients: int, goe
     )
 
 
-def run_job(port: int, name: str, upload: bytes, settings: dict[str, int]) -> int:
-    """Upload a file and cluster it. Returns the number of documents."""
+def run_job(port: int, name: str, upload: bytes, settings: dict[str, int], outputs: Iterable[str] = ()) -> float:
+    """Upload a file, cluster it and fetch the outputs named. Returns the seconds until the topics were known."""
+    start = time.perf_counter()
     with closing(HTTPConnection("127.0.0.1", port)) as connection:
         job = "/api/jobs/" + json.loads(call(connection, "POST", "/api/jobs"))["id"]
         call(connection, "PUT", f"{job}/files/{name}", upload)
         state = json.loads(call(connection, "POST", f"{job}/run", json.dumps(settings).encode()))
         while state["state"] in ("queued", "running"):
-            time.sleep(0.1)
+            time.sleep(0.02)
             state = json.loads(call(connection, "GET", job))
+        seconds = time.perf_counter() - start
+        for output in outputs:
+            call(connection, "GET", f"{job}/{output}")
         call(connection, "DELETE", job)
-    return (state["result"] or sys.exit(state["error"]))["documents"]
+    return seconds if state["result"] else sys.exit(state["error"])
 
 
 def cluster_upload(port: int, upload: bytes) -> str:
-    seconds, pages = timed(lambda: run_job(port, "pages.zip", upload, {}))
-    return f"{pages:,} pages uploaded, clustered and reported in {seconds:.1f} s"
+    whole, topics = timed(lambda: run_job(port, "pages.zip", upload, {}, OUTPUTS))
+    return f"{PAGES:,} pages uploaded and clustered in {topics:.1f} s; every output fetched after {whole:.1f} s"
 
 
 def main() -> None:

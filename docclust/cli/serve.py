@@ -33,17 +33,16 @@ def _finder(sources: list[str], searxng: str | None, reading: "ReadOptions") -> 
     from docclust import search
     from docclust.read import plan
     from docclust.search.remote import SearxngServer
-    from docclust.server.searching import Finder
 
     if searxng:
         SearxngServer(searxng)  # refuses a malformed address now, not at the first search
-        return Finder(partial(search.searxng, searxng))
+        return partial(search.searxng, searxng)
     if not (sources or reading.urls):
         return None
     with plan(sources, reading) as planned:
-        index = search.Index(planned)
+        index = search.Index(planned).prepare()
     index.search("năm year", 10)  # loads the kernels that only searching needs
-    return Finder(index.search, len(index))
+    return index
 
 
 @expands(reading=reading_options)

@@ -12,7 +12,7 @@ from docclust.text.spelling import KEY_BASE, as_written, canonical, key_of
 from docclust.text.syllables import Role, describe
 from docclust.text.tokenizer import Tokenizer
 
-_LONGEST = 1000  # characters
+LONGEST_QUERY = 1000  # characters
 LONGEST_RUN = 4  # syllables
 _SYLLABLE = re.compile(r"[^\W_]+(?:['’][^\W_]+|\+\+|#)?")
 
@@ -32,8 +32,8 @@ class Word(NamedTuple):
 def check_search(query: str, top: int) -> None:
     if not query.strip():
         raise UsageError("the query is empty; give a word or two to search for")
-    if len(query) > _LONGEST:
-        raise UsageError(f"the query has {len(query):,} characters, and the limit is {_LONGEST:,}")
+    if len(query) > LONGEST_QUERY:
+        raise UsageError(f"the query has {len(query):,} characters, and the limit is {LONGEST_QUERY:,}")
     if top < 1:
         raise UsageError(f"top is {top}; ask for 1 or more results")
 
@@ -59,7 +59,7 @@ def joined(keys: tuple[int, ...]) -> int:
 
 def term_keys(text: str) -> set[int]:
     """The terms that a text could be read as: its English stems, and every run of syllables as a Vietnamese word."""
-    syllables = [canonical(syllable) for syllable in _SYLLABLE.findall(as_written(text[:_LONGEST]))]
+    syllables = [canonical(syllable) for syllable in _SYLLABLE.findall(as_written(text[:LONGEST_QUERY]))]
     runs = (syllables[at : at + length] for at in range(len(syllables)) for length in range(1, LONGEST_RUN + 1))
     return {key_of(" ".join(run)) for run in runs} | {english_term(word)[0] for word in syllables}
 

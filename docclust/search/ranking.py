@@ -30,7 +30,7 @@ class Pieces(NamedTuple):
         stems = np.array([word.stem for word in words if word.stem is not None], np.uint64)
         bare_keys = np.array([joined(word.bare_keys) for word in words], np.uint64)
         rows = np.isin(self.bare_keys, bare_keys) | np.isin(self.keys, stems)
-        return type(self)(*(column[rows] for column in self))
+        return self._make(column[rows] for column in self)
 
 
 def pieces_of(words: Words) -> Pieces:

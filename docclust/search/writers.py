@@ -1,12 +1,10 @@
 """A grouping as a terminal listing, JSON, CSV or Markdown."""
 
-import csv
-import io
 from collections.abc import Iterator
 
-import orjson
+import msgspec
 
-from docclust.printable import csv_cell, markdown_text, one_line
+from docclust.printable import csv_text, markdown_table, markdown_text, one_line
 from docclust.search.hits import Hit
 from docclust.search.result import Grouping
 
@@ -51,27 +49,25 @@ def as_table(grouping: Grouping, width: int) -> str:
 
 
 def as_json(grouping: Grouping) -> str:
-    return orjson.dumps(grouping.as_dict()).decode() + "\n"
+    return msgspec.json.encode(grouping.as_dict()).decode() + "\n"
 
 
 def as_csv(grouping: Grouping) -> str:
     """One row for each result, group after group. Leftovers have no group number and no label."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["group", "label", "rank", *Hit._fields])
-    groups = [(str(number), group.label, group.positions) for number, group in enumerate(grouping.groups)]
-    for number, label, positions in [*groups, ("", "", grouping.unassigned)]:
-        writer.writerows([number, csv_cell(label), at + 1, *map(csv_cell, grouping.hits[at])] for at in positions)
-    return text.getvalue()
+    groups = [(number, group.label, group.positions) for number, group in enumerate(grouping.groups)]
+    rows = [
+        [number, label, position + 1, *grouping.hits[position]]
+        for number, label, positions in [*groups, ("", "", grouping.unassigned)]
+        for position in positions
+    ]
+    return csv_text([["group", "label", "rank", *Hit._fields], *rows])
 
 
 def as_markdown(grouping: Grouping) -> str:
     lines = [f"# {markdown_text(_summary(grouping))}"]
     for label, positions in _sections(grouping):
-        lines += ["", f"## {markdown_text(label)} ({len(positions):,})", ""]
-        lines += ["| rank | title | snippet | where |", "|--:|---|---|---|"]
-        for position in positions:
-            hit = grouping.hits[position]
-            cells = map(markdown_text, [hit.title, hit.snippet, _place(hit, position)])
-            lines.append(f"| {position + 1} | {' | '.join(cells)} |")
+        hits = [(position, grouping.hits[position]) for position in positions]
+        rows = [[str(position + 1), hit.title, hit.snippet, _place(hit, position)] for position, hit in hits]
+        table = markdown_table([["rank", "title", "snippet", "where"], *rows])
+        lines += ["", f"## {markdown_text(label)} ({len(positions):,})", "", table]
     return "\n".join(lines) + "\n"

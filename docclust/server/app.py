@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 
 from docclust import __version__
 from docclust.read.registry import FORMATS
+from docclust.search import Index
 from docclust.server import carrot2, searching, uploads
 from docclust.server.guard import Guard
 from docclust.server.jobs import Jobs, remove_abandoned
@@ -62,8 +63,8 @@ def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str
     async def info() -> dict[str, Any]:
         """What can be searched, what can be uploaded, and the limits."""
         return {
-            "search": finder and ("web" if finder.documents is None else "local"),
-            "documents": finder and finder.documents,
+            "search": "local" if isinstance(finder, Index) else finder and "web",
+            "documents": len(finder) if isinstance(finder, Index) else None,
             "suffixes": list(FORMATS),
             "limits": vars(limits),
         }

@@ -16,7 +16,8 @@ from fastapi import HTTPException
 from docclust.errors import InputError
 from docclust.read.limits import MB
 from docclust.server.limits import Limits, Places, busy
-from docclust.server.processes import work
+from docclust.server.processes import Spare, start, work
+from docclust.server.runs import Run
 
 _PREFIX = "docclust-job-"
 _GONE = "there is no such job; it may have been closed, or have expired"
@@ -43,12 +44,9 @@ class Job:
         self.expires = time.time() + seconds
         self.files: dict[str, Stored] = {}
         self.size = 0  # bytes on disk, those still arriving included
-        self.state = "ready"
-        self.progress: dict[str, Any] | None = None
-        self.result: dict[str, Any] | None = None
-        self.error: str | None = None
-        self.outputs: Path | None = None
+        self.run: Run | None = None  # the latest
         self.tasks: set[asyncio.Task[Any]] = set()
+        self._running: asyncio.Task[None] | None = None
         self._numbers = count()
 
     def new_path(self) -> Path:
@@ -69,6 +67,24 @@ class Job:
             raise HTTPException(404, _GONE)
         return task.result()
 
+    def check_idle(self) -> None:
+        if self.run and self.run.state in ("queued", "running"):
+            raise HTTPException(409, "the job is being clustered; wait for that to end")
+
+    def start_run(self, choices: dict[str, Any], turn: asyncio.Semaphore, spare: Spare) -> None:
+        self.check_idle()
+        task, former, writing = {"stored": self.stored(), "choices": choices}, self.run, self._running
+        run = self.run = Run(self.new_path())
+
+        async def steps() -> None:
+            if former and writing:
+                writing.cancel()
+                await former.ended.wait()
+                former.discard()
+            await run.carry_out(task, turn, spare)
+
+        self._running = self.start(steps())
+
     def stored(self) -> dict[str, str]:
         if not self.files:
             raise InputError("the job has no files; upload some first")
@@ -84,6 +100,7 @@ class Jobs:
         self._waiting = Places(limits.jobs, "too many tables are waiting to be opened")
         # One run uses every core; looking into a table does not wait for it.
         self._running, self._looking = asyncio.Semaphore(1), asyncio.Semaphore(2)
+        self._spare = Spare()
 
     def open(self) -> Job:
         if len(self._jobs) >= self.limits.jobs:
@@ -91,6 +108,7 @@ class Jobs:
         job = Job(self.limits.job_seconds)
         self._jobs[job.id] = job
         job.start(self._expire(job))
+        self._spare.prepare()  # not sooner: a server that only groups never needs it
         return job
 
     def get(self, id_: str) -> Job:
@@ -120,6 +138,7 @@ class Jobs:
         for job in list(self._jobs.values()):
             self.close(job)
         await asyncio.gather(*self._closing)
+        await self._spare.close()
 
     def too_large(self) -> HTTPException:
         return HTTPException(413, f"the upload is over the limit of {self.limits.upload_bytes / MB:,g} MB")
@@ -129,7 +148,7 @@ class Jobs:
         if name not in job.files and len(job.files) >= self.limits.files:
             raise HTTPException(413, f"the upload is over the limit of {self.limits.files:,} files; zip them")
         path, size = job.new_path(), 0
-        spare: Stored | None = None
+        unwanted: Stored | None = None
         try:
             with self._transfers.taken(), path.open("wb") as file:
                 async for piece in pieces:
@@ -137,19 +156,21 @@ class Jobs:
                     job.size += len(piece)
                     self._check_room(job)
                     file.write(piece)  # a piece is small, and goes only as far as the system's cache
-            _check_idle(job)
+            if job.run and job.run.state == "done" and name in job.files:
+                await job.run.ended.wait()  # the outputs are written from the file that this replaces
+            job.check_idle()
         except BaseException as error:
-            spare = Stored(path, size)
+            unwanted = Stored(path, size)
             if isinstance(error, OSError):
                 raise HTTPException(507, f"the server cannot store the file: {error.strerror}") from error
             raise
         else:
-            spare, job.files[name] = job.files.get(name), Stored(path, size)
+            unwanted, job.files[name] = job.files.get(name), Stored(path, size)
         finally:
-            if spare:
-                job.size -= spare.size
+            if unwanted:
+                job.size -= unwanted.size
                 with suppress(OSError):
-                    spare.path.unlink()
+                    unwanted.path.unlink()
 
     def _check_room(self, job: Job) -> None:
         if job.size > self.limits.upload_bytes:
@@ -160,33 +181,8 @@ class Jobs:
     async def describe_table(self, job: Job, sheet: str | None) -> dict[str, Any] | None:
         with self._waiting.taken():
             async with self._looking:
-                return await work({"stored": job.stored(), "sheet": sheet}, job.folder, lambda _: None)
+                task = {"stored": job.stored(), "sheet": sheet}
+                return await work(await start("table"), task, job.folder)
 
     def run(self, job: Job, choices: dict[str, Any]) -> None:
-        _check_idle(job)
-        stored, former = job.stored(), job.outputs
-        job.state, job.progress, job.result, job.error, job.outputs = "queued", None, None, None, None
-        job.start(self._run(job, {"stored": stored, "choices": choices}, former))
-
-    async def _run(self, job: Job, task: dict[str, Any], former: Path | None) -> None:
-        folder = job.new_path()
-        try:
-            if former:
-                shutil.rmtree(former, ignore_errors=True)
-            async with self._running:
-                job.state = "running"
-                folder.mkdir()
-                job.result = await work(task | {"folder": str(folder)}, folder, lambda at: setattr(job, "progress", at))
-            job.state, job.outputs = "done", folder
-        except (InputError, OSError) as error:
-            job.state = "failed"
-            job.error = (
-                f"the server cannot start the work: {error.strerror}" if isinstance(error, OSError) else str(error)
-            )
-            shutil.rmtree(folder, ignore_errors=True)
-        job.progress = None
-
-
-def _check_idle(job: Job) -> None:
-    if job.state in ("queued", "running"):
-        raise HTTPException(409, "the job is being clustered; wait for that to end")
+        job.start_run(choices, self._running, self._spare)

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _SMALL_BYTES = 256 << 10  # about a thousand results
 _LARGE_WAITING = 8
+_BRACKETS = 50  # for each document that is allowed
 _SEARCH_THREADS = 8  # a search of the web mostly waits
 
 
@@ -39,6 +40,12 @@ class Limits:
         if count > self.documents:
             raise HTTPException(413, f"{count:,} documents are over the limit of {self.documents:,}; send fewer")
 
+    def check_brackets(self, body: bytes) -> None:
+        """Parsing holds up every other request, and takes its time by the object, not by the byte."""
+        most = _BRACKETS * max(self.documents, Limits.documents)
+        if len(body) > most and body.count(b"{") + body.count(b"[") > most:
+            raise HTTPException(413, f"the body has over {most:,} opening brackets; send fewer documents or fields")
+
 
 def busy(cause: str) -> HTTPException:
     return HTTPException(503, f"{cause}; try again shortly", {"Retry-After": "1"})
@@ -61,6 +68,10 @@ async def body_pieces(request: Request, most: int, refusal: HTTPException, patie
         if size > most:
             raise refusal
         yield piece
+
+
+async def whole_body(request: Request, most: int, refusal: HTTPException, patience: float) -> bytes:
+    return b"".join([piece async for piece in body_pieces(request, most, refusal, patience)])
 
 
 class Places:
@@ -115,10 +126,15 @@ class Desk:
         """Receive the body, and work on it away from the event loop."""
         most = self.limits.body_bytes
         refusal = HTTPException(413, f"the body is over the limit of {most / MB:g} MB; send fewer or shorter documents")
+
+        def checked_work(body: bytes) -> T:
+            self.limits.check_brackets(body)
+            return work(body)
+
         with self.places.taken():
-            body = b"".join([piece async for piece in body_pieces(request, most, refusal, self.limits.silence_seconds)])
+            body = await whole_body(request, most, refusal, self.limits.silence_seconds)
             lane = self.large if len(body) > _SMALL_BYTES else self.patterned if b'"regexp"' in body else self.small
-            return await lane.run(lambda: work(body))
+            return await lane.run(lambda: checked_work(body))
 
     def close(self) -> None:
         for lane in (self.small, self.large, self.patterned, self.searches):

@@ -5,7 +5,6 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-import orjson
 import uvicorn
 from starlette.types import ASGIApp
 
@@ -41,7 +40,7 @@ def address_of(listener: socket.socket) -> str:
 
 async def _rehearse(app: ASGIApp) -> None:
     """The framework and the threads set themselves up on their first request, so let that not be a client's."""
-    body = orjson.dumps({"documents": [{"title": "coffee beans"}, {"title": "roasting coffee"}]})
+    body = b'{"documents": [{"title": "coffee beans"}, {"title": "roasting coffee"}]}'
 
     async def receive() -> dict[str, Any]:
         return {"type": "http.request", "body": body}

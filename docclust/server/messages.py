@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
-import orjson
+import msgspec
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -42,7 +42,8 @@ class Problem(BaseModel):
 
 
 def reply(value: Any, status: int = 200, headers: Mapping[str, str] | None = None, indent: bool = False) -> Response:
-    body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | (orjson.OPT_INDENT_2 if indent else 0))
+    body = msgspec.json.encode(value)
+    body = msgspec.json.format(body, indent=2) if indent else body
     return Response(body, status, headers, "application/json; charset=UTF-8")
 
 

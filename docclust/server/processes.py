@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -21,43 +22,70 @@ _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 _log = logging.getLogger("uvicorn.error")
 
 
-def _end_tree(pid: int) -> None:
-    with suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for member in (root, *root.children(recursive=True)):
-            with suppress(psutil.Error):
-                member.terminate()
-
-
-async def work(task: dict[str, Any], scratch: Path, watch: Callable[[dict[str, Any]], None]) -> Any:
-    """The task's result. Its temporary files go in `scratch`, and cancelling the call ends the process."""
+async def start(kind: str) -> Process:
+    """A worker that gets ready for one task of this kind, `table` or `cluster`."""
     process = await asyncio.create_subprocess_exec(
-        *COMMAND,
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,
-        env=os.environ | {"TMPDIR": str(scratch)},
-        limit=256 * MB,
+        *COMMAND, kind, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=256 * MB
     )
+    with suppress(psutil.Error):
+        psutil.Process(process.pid).nice(_LOW_PRIORITY)
+    return process
+
+
+async def _end(process: Process) -> None:
+    if process.returncode is None:
+        with suppress(psutil.Error):
+            root = psutil.Process(process.pid)
+            for member in (root, *root.children(recursive=True)):
+                with suppress(psutil.Error):
+                    member.terminate()
+    await process.wait()
+
+
+async def work(
+    process: Process, task: dict[str, Any], scratch: Path, on_news: Callable[..., None] | None = None
+) -> Any:
+    """The task's result. Its temporary files go in `scratch`, and cancelling the call ends the process."""
     assert process.stdin and process.stdout
     last: dict[str, Any] = {}
     try:
-        with suppress(psutil.Error):
-            psutil.Process(process.pid).nice(_LOW_PRIORITY)
-        process.stdin.write(json.dumps(task).encode())
+        process.stdin.write(json.dumps(task | {"scratch": str(scratch)}).encode())
         process.stdin.close()
         while (line := await process.stdout.readline()).endswith(b"\n"):
             last = json.loads(line)
-            if "progress" not in last:
+            if last.keys() & {"result", "error", "fault"}:
                 break
-            watch(last["progress"])
+            if on_news:
+                on_news(**last)
     finally:
-        if process.returncode is None:
-            _end_tree(process.pid)
-        await process.wait()
+        await _end(process)
     if "result" in last:
         return last["result"]
     if "error" in last:
         raise InputError(last["error"].replace(f"{scratch}{os.sep}", ""))
     _log.error("A job's process failed: %s", last.get("fault") or f"exit code {process.returncode}")
     raise InputError("the work stopped unexpectedly: a file may be damaged, or too large for the server's memory")
+
+
+class Spare:
+    """The next run's worker, started early, since loading takes far longer than a small run. It has seen no upload."""
+
+    def __init__(self) -> None:
+        self._starting: asyncio.Task[Process] | None = None
+
+    def prepare(self) -> asyncio.Task[Process]:
+        starting = self._starting
+        if not starting or (starting.done() and (starting.exception() or starting.result().returncode is not None)):
+            starting = self._starting = asyncio.create_task(start("cluster"))
+        return starting
+
+    async def take(self) -> Process:
+        """For one caller at a time. If that is cancelled, the worker stays for the next."""
+        process = await asyncio.shield(self.prepare())
+        self._starting = None
+        return process
+
+    async def close(self) -> None:
+        if self._starting:
+            with suppress(OSError):
+                await _end(await self._starting)

@@ -1,29 +1,25 @@
 """Our own routes for search results: group those that are sent, or find them first."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from docclust.errors import InputError
 from docclust.notices import collecting
 from docclust.read.columns import field_names
-from docclust.search import Hit, group
+from docclust.search import Hit, Index, group
+from docclust.search.query import LONGEST_QUERY
 from docclust.server.carrot2 import Cluster
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import checked, json_body, parse, reply
 
-_QUERY_LENGTH = 1000
 _MOST_HITS = 1000
 _MOST_FIELDS = 500
+_SHOWN_LENGTH = 200_000  # characters of a document; a page that shows more is slow to open
 
-
-class Finder(NamedTuple):
-    """Where the operator has said that hits come from."""
-
-    search: Callable[[str, int], list[Hit]]
-    documents: int | None = None  # how many there are, if they are local
+Finder = Index | Callable[[str, int], list[Hit]]  # what the operator has said is searched: documents, or the web
 
 
 class Options(BaseModel):
@@ -36,11 +32,11 @@ class Options(BaseModel):
 
 
 class GroupOptions(Options):
-    query: str | None = Field(None, max_length=_QUERY_LENGTH, description="What was searched for.")
+    query: str | None = Field(None, max_length=LONGEST_QUERY, description="What was searched for.")
 
 
 class SearchOptions(Options):
-    q: str = Field(max_length=_QUERY_LENGTH, description="Words to look for, with or without accents.")
+    q: str = Field(max_length=LONGEST_QUERY, description="Words to look for, with or without accents.")
     top: int = Field(100, ge=1, le=_MOST_HITS, description="How many hits to group.")
 
 
@@ -67,6 +63,18 @@ class Groups(BaseModel):
     notices: list[str]
 
 
+class Found(Groups):
+    numbers: list[int] | None = Field(description="Each result's, for `/api/documents`. Null for hits on the web.")
+
+
+class Text(BaseModel):
+    id: str
+    title: str
+    url: str
+    text: str
+    cut: bool = Field(description=f"The document has more than these {_SHOWN_LENGTH:,} characters.")
+
+
 def _check_size(results: Any, limits: Limits) -> None:
     """Of every list that could hold the hits: engines keep them at most two objects deep."""
     level = [results]
@@ -90,16 +98,27 @@ def _group(body: bytes, in_address: GroupOptions, limits: Limits) -> Response:
         return reply(group(results, **options.model_dump()).as_dict() | {"notices": notices})
 
 
+def _find(finder: Finder, query: str, top: int) -> tuple[list[Hit], list[int] | None]:
+    if isinstance(finder, Index):
+        numbered = finder.numbered(query, top)
+        return list(numbered.values()), list(numbered)
+    try:
+        return finder(query, top), None
+    except InputError as error:
+        raise HTTPException(502, str(error)) from error
+
+
 def _search(finder: Finder, options: SearchOptions) -> Response:
-    if not options.q.strip():
-        raise InputError("the query is empty; give a word or two to search for")
     with collecting() as notices:
-        try:
-            hits = finder.search(options.q, options.top)
-        except InputError as error:
-            raise HTTPException(502 if finder.documents is None else 400, str(error)) from error
+        hits, numbers = _find(finder, options.q, options.top)
         grouping = group(hits, options.q, **options.model_dump(exclude={"q", "top"}))
-    return reply(grouping.as_dict() | {"notices": notices})
+    return reply(grouping.as_dict() | {"numbers": numbers, "notices": notices})
+
+
+def _text(index: Index, number: int) -> Response:
+    id_, text, title, url, *_ = index.document(number)
+    shown = {"text": text[:_SHOWN_LENGTH], "cut": len(text) > _SHOWN_LENGTH}
+    return reply({"id": id_, "title": title, "url": url} | shown)
 
 
 def routes(desk: Desk, finder: Finder | None) -> APIRouter:
@@ -110,12 +129,19 @@ def routes(desk: Desk, finder: Finder | None) -> APIRouter:
         """Group search results. An option in the address overrides one in the body."""
         return await desk.answer(request, lambda body: _group(body, options, desk.limits))
 
-    @router.get("/search", response_model=Groups)
+    @router.get("/search", response_model=Found)
     async def search(options: Annotated[SearchOptions, Query()]) -> Response:
         """Search what the server was started with, and group the hits."""
         if finder is None:
             raise HTTPException(404, "there is nothing to search; start the server with --in SOURCE or --searxng URL")
         with desk.places.taken():
             return await desk.searches.run(lambda: _search(finder, options))
+
+    @router.get("/documents/{number}", response_model=Text)
+    async def show_document(number: Annotated[int, Path(ge=0)]) -> Response:
+        """The text of a local hit, as it was read at start-up. No file is opened."""
+        if not isinstance(finder, Index) or number >= len(finder):
+            raise HTTPException(404, "there is no such document; its number comes from /api/search")
+        return await desk.searches.run(lambda: _text(finder, number))
 
     return router

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from docclust.errors import InputError
 from docclust.printable import one_line
 from docclust.server.jobs import Job, Jobs
-from docclust.server.limits import body_pieces
+from docclust.server.limits import body_pieces, whole_body
 from docclust.server.messages import Strict, checked, json_body, parse
 from docclust.server.worker import OUTPUTS
 
@@ -72,6 +72,7 @@ class JobState(BaseModel):
     progress: Progress | None
     error: str | None
     result: Summary | None
+    writing: bool = Field(description="The run is done, but its outputs are not all written yet.")
 
 
 class Column(BaseModel):
@@ -88,15 +89,17 @@ class Table(BaseModel):
 
 
 def _state(job: Job) -> dict[str, Any]:
+    run = job.run
     return {
         "id": job.id,
-        "state": job.state,
+        "state": run.state if run else "ready",
         "files": len(job.files),
         "bytes": job.size,
         "seconds_left": max(0, round(job.expires - time.time())),
-        "progress": job.progress,
-        "error": job.error,
-        "result": job.result,
+        "progress": run and run.progress,
+        "error": run and run.error,
+        "result": run and run.result,
+        "writing": bool(run and run.state == "done" and not run.ended.is_set()),
     }
 
 
@@ -145,22 +148,20 @@ def routes(jobs: Jobs) -> APIRouter:
     async def run_job(id: str, request: Request) -> Any:
         """Start clustering, in place of any earlier result. Ask for the job until it is done or has failed."""
         refusal = HTTPException(413, "the choices are too long")
-        body = b"".join(
-            [piece async for piece in body_pieces(request, _CHOICES_BYTES, refusal, limits.silence_seconds)]
-        )
+        body = await whole_body(request, _CHOICES_BYTES, refusal, limits.silence_seconds)
         job = jobs.get(id)
         jobs.run(job, checked(Choices, parse(body or b"{}")).model_dump())
         return _state(job)
 
     @router.get("/{id}/{output}", response_class=FileResponse)
     async def fetch_output(id: str, output: str) -> Response:
-        """`report.html`, `clusters.xlsx` or `result.json`."""
+        """`report.html`, `clusters.xlsx` or `result.json`. The reply waits for one that is still being written."""
         job = jobs.get(id)
         if output not in OUTPUTS:
             raise HTTPException(404, f"a job's outputs are {', '.join(OUTPUTS)}")
-        if job.outputs is None:
+        if not job.run or job.run.state != "done":
             raise HTTPException(409, "the job has no result yet")
         headers = {"Content-Security-Policy": _REPORT_POLICY, "Cross-Origin-Opener-Policy": "unsafe-none"}
-        return FileResponse(job.outputs / output, 200, headers, OUTPUTS[output])
+        return FileResponse(await job.run.output(output), 200, headers, OUTPUTS[output])
 
     return router

@@ -8,23 +8,31 @@ import json
 import logging
 import os
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from docclust.errors import DocclustError
-from docclust.notices import collecting, log, progress, watching
+from docclust.notices import collecting, log, watching
 from docclust.read import ReadOptions
 from docclust.read.received import outline, plan_received
 
-OUTPUTS = {
+if TYPE_CHECKING:
+    from docclust.result import Result
+
+OUTPUTS = {  # in the order of writing
     "report.html": "text/html; charset=utf-8",
-    "clusters.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "result.json": "application/json; charset=UTF-8",
+    "clusters.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+_REHEARSED = [
+    *(f"ngân hàng giảm lãi suất {what}" for what in ("cho vay", "tiết kiệm", "mua nhà", "the tin dung")),
+    *(f"the team won the football {what}" for what in ("match", "league", "cup", "final")),
+]
 
 
 def _describe_table(stored: dict[str, Path], sheet: str | None) -> dict[str, Any] | None:
@@ -34,16 +42,29 @@ def _describe_table(stored: dict[str, Path], sheet: str | None) -> dict[str, Any
     return found._asdict() | {"columns": [{"name": name, "example": example} for name, example in found.columns]}
 
 
-def _cluster(stored: dict[str, Path], folder: str, choices: dict[str, Any]) -> dict[str, Any]:
-    from docclust import cluster, report
+def _rehearse() -> None:
+    """Load the libraries, word lists and kernels while there is no task yet."""
+    from docclust import cluster
+
+    cluster(_REHEARSED)
+
+
+def _cluster(stored: dict[str, Path], folder: Path, choices: dict[str, Any], tell: Callable[..., None]) -> Any:
+    """Tells the summary as soon as it is known, and returns it again with any notices that writing has added."""
+    from docclust import cluster
 
     reading = ReadOptions(text_fields=choices["text_fields"], sheet=choices["sheet"], lines=choices["lines"])
     with collecting() as notices, plan_received(stored, reading) as plan:
         result = cluster(plan, choices["k"], language=choices["language"], seed=choices["seed"])
         result = replace(result, notices=notices)
-        for done, name in enumerate(OUTPUTS):
-            progress("Writing the report", done, len(OUTPUTS))
-            report.write(result, Path(folder, name), language=choices["report_language"], local_links=False)
+        tell(summary=(summary := _summary(result)))
+        for name in OUTPUTS:
+            result.write(folder / name, language=choices["report_language"], local_links=False)
+            tell(written=name)
+    return summary
+
+
+def _summary(result: "Result") -> dict[str, Any]:
     documents = result.documents
     clusters = [
         {
@@ -62,7 +83,7 @@ def _cluster(stored: dict[str, Path], folder: str, choices: dict[str, Any]) -> d
         "unreadable": len(problems),
         "problems": problems[:5],
         "clusters": clusters,
-        "notices": notices,
+        "notices": result.notices,
     }
 
 
@@ -99,16 +120,27 @@ class _Watcher(logging.Handler):
         self._tell(progress=self._latest)
 
 
-def main() -> None:
-    tell, task = _teller(), json.loads(sys.stdin.buffer.read())
-    stored = {name: Path(path) for name, path in task.pop("stored").items()}
+def _receive() -> dict[str, Any]:
+    task = json.loads(sys.stdin.buffer.read() or sys.exit())  # nothing comes if the server has been killed
+    os.environ["TMPDIR"] = tempfile.tempdir = task["scratch"]
+    return task | {"stored": {name: Path(path) for name, path in task["stored"].items()}}
+
+
+def main(kind: str) -> None:
+    tell = _teller()
     watcher = _Watcher(tell)
     log.setLevel(logging.INFO)
     log.addHandler(watcher)
     gc.set_threshold(100_000, 50, 100)  # as the command does
     try:
-        with watching(watcher):
-            tell(result=(_cluster if "choices" in task else _describe_table)(stored, **task))
+        if kind == "table":
+            task = _receive()
+            tell(result=_describe_table(task["stored"], task["sheet"]))
+        else:
+            _rehearse()
+            task = _receive()
+            with watching(watcher):
+                tell(result=_cluster(task["stored"], Path(task["scratch"]), task["choices"], tell))
     except DocclustError as error:
         tell(error=str(error))
     except MemoryError:
@@ -118,4 +150,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

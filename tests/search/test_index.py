@@ -1,11 +1,14 @@
+import random
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
+import bm25s
 import pytest
 
 from docclust import Document, InputError, UsageError
-from docclust.read import plan_texts
+from docclust.read import plan, plan_texts
 from docclust.search import Index
+from docclust.text.spelling import without_accents
 
 FILLER = "Trời hôm ấy nắng nhẹ và gió mát. " * 20
 TEXTS = {
@@ -23,9 +26,10 @@ TEXTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def index():
-    return Index(plan_texts(Document(name, text) for name, text in TEXTS.items()))
+@pytest.fixture(scope="module", params=["for each query", "prepared"])
+def index(request):
+    index = Index(plan_texts(Document(name, text) for name, text in TEXTS.items()))
+    return index.prepare() if request.param == "prepared" else index
 
 
 @pytest.mark.parametrize(
@@ -54,6 +58,30 @@ def test_what_a_query_finds(index, query, found):
 def test_ranking(index):
     assert [hit.id for hit in index.search("đường")] == ["sugar", "rail"]
     assert [hit.id for hit in index.search("đường sắt", top=1)] == ["rail"]
+
+
+def test_the_order_is_that_of_bm25s_on_whole_documents():
+    draw, words = random.Random(0), ["zebra", "quartz", "violin", "pepper", "rocket", "garden"]
+    documents = [draw.choices(words, [1, 2, 4, 8, 16, 32], k=draw.randrange(40)) for _ in range(1500)]
+    reference = bm25s.BM25()
+    reference.index(documents, show_progress=False)
+    texts = [" ".join(document) for document in documents]
+    for index in (Index(plan_texts(texts)), Index(plan_texts(texts)).prepare()):
+        for query in (["zebra"], ["quartz", "rocket"]):
+            scores = reference.get_scores(query)
+            found = scores[list(index.numbered(" ".join(query), len(texts)))]
+            assert found.tolist() == pytest.approx(sorted(scores[scores > 0], reverse=True), rel=1e-5)
+
+
+def test_preparing_changes_no_result(corpus):
+    with plan([corpus]) as planned:
+        lazy, prepared = Index(planned), Index(planned).prepare()
+    draw = random.Random(0)
+    for _ in range(30):
+        words = lazy.document(draw.randrange(len(lazy))).text.split()
+        query = " ".join(words[(start := draw.randrange(len(words))) : start + draw.randint(1, 4)])
+        for typed in (query, without_accents(query.lower())):
+            assert lazy.search(typed, 10) == prepared.search(typed, 10)
 
 
 @pytest.mark.parametrize("query", ["lãi suất", "lai suat", "ngân hàng cho vay"])

@@ -13,7 +13,6 @@ from docclust.search import Index
 from docclust.server.app import create_app
 from docclust.server.limits import Limits
 from docclust.server.listening import Server, address_of, reserve
-from docclust.server.searching import Finder
 
 
 class Client(httpx.Client):
@@ -50,8 +49,8 @@ def serving(finder=None, names=(), **limits):
 def client(corpus):
     """Of a server that searches the sample corpus."""
     with plan([corpus]) as planned:
-        index = Index(planned)
-    with serving(Finder(index.search, len(index)), ["topics.example"]) as client:
+        index = Index(planned).prepare()
+    with serving(index, ["topics.example"]) as client:
         yield client
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import httpx
+import psutil
 import pytest
 
 
@@ -21,10 +22,12 @@ def test_it_serves_loopback_and_leaves_nothing_behind(corpus, tmp_path):
                 assert client.post("/api/group", json=["a"] * 3).status_code == 413
                 client.put(client.post("/api/jobs").headers["location"] + "/files/a.txt", content=b"a")
                 assert list(tmp_path.glob("*/*"))
+                workers = psutil.Process(server.pid).children()
         finally:
             server.send_signal(signal.SIGINT)
         assert server.stderr.read().strip() == ""
     assert not list(tmp_path.iterdir())
+    assert [worker.is_running() for worker in workers] == [False]
 
 
 def test_a_port_in_use(run):

@@ -3,7 +3,10 @@ import io
 import os
 import socket
 import sys
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 import psutil
 import pytest
@@ -130,24 +133,72 @@ def test_what_a_killed_server_left_is_deleted_once_expired(serve, scratch):
     assert {path.name for path in scratch.iterdir()} == {"docclust-job-live", "other"}
 
 
-def test_a_crash_fails_only_its_run(client, monkeypatch):
+def test_a_crash_fails_only_its_run(serve, monkeypatch):
+    stand_in(monkeypatch, """import os; os._exit(9) if '"k": 1' in input() else print('{"error": "the second run"}')""")
+    client = serve()
     job = client.upload({"a.txt": b"a"})
-    stand_in(monkeypatch, "import os; os._exit(9)")
-    state = client.run(job)
+    state = client.run(job, k=1)
     assert state["state"] == "failed" and "stopped unexpectedly" in state["error"]
-    stand_in(monkeypatch, """print('{"error": "the second run"}')""")
     assert client.run(job)["error"] == "the second run"
 
 
-def test_work_holds_up_no_request_and_ends_with_its_job(client, monkeypatch, eventually, java):
+def test_a_worker_waits_for_the_next_run_and_serves_only_that(serve, monkeypatch, eventually, tmp_path):
     stand_in(
         monkeypatch,
-        "import json, subprocess, sys\n"
+        f"import json, os; open(os.path.join({str(tmp_path)!r}, f'{{os.getpid()}}.pid'), 'w').close(); input()\n"
+        "print(json.dumps({'error': str(os.getpid())}))",
+    )
+
+    def started(*known):
+        return eventually(lambda: {int(path.stem) for path in tmp_path.glob("*.pid")} - set(known)).pop()
+
+    client = serve()
+    job = client.upload({"a.txt": b"a"})
+    first = started()
+    assert client.run(job)["error"] == str(first) and not psutil.pid_exists(first)
+    second = started(first)
+    psutil.Process(second).kill()
+    eventually(lambda: not psutil.pid_exists(second))
+    time.sleep(0.1)  # for the server to hear of it
+    assert int(client.run(job)["error"]) not in (first, second)
+
+
+def test_topics_come_before_the_outputs_which_are_waited_for(serve, monkeypatch, scratch):
+    stand_in(
+        monkeypatch,
+        "import json, pathlib, time\n"
+        "folder = pathlib.Path(json.loads(input())['scratch'])\n"
+        "summary = dict(documents=1, unassigned=0, unreadable=0, problems=[], clusters=[], notices=[])\n"
+        "print(json.dumps({'summary': summary}), flush=True)\n"
+        "while not (folder / 'go').exists(): time.sleep(0.01)\n"
+        "(folder / 'report.html').write_text('the report')\n"
+        "print(json.dumps({'written': 'report.html'}), json.dumps({'error': 'too many rows'}), sep='\\n')",
+    )
+    client = serve()
+    job = client.upload({"a.txt": b"a"})
+    assert client.run(job)["writing"] and client.run(job)["writing"]  # the second run ends the first
+    with ThreadPoolExecutor() as pool:
+        report = pool.submit(client.get, f"{job}/report.html")
+        replacing = pool.submit(client.put, f"{job}/files/a.txt", content=b"b")
+        assert not wait([report, replacing], 0.2).done
+        [folder] = filter(Path.is_dir, scratch.glob("docclust-job-*/*"))
+        (folder / "go").touch()
+        assert (report.result().text, replacing.result().status_code) == ("the report", 204)
+    assert client.get(f"{job}/clusters.xlsx").json()["message"] == "too many rows"
+    state = client.get(job).json()
+    assert (state["state"], state["writing"], state["error"]) == ("done", False, "too many rows")
+
+
+def test_work_holds_up_no_request_and_ends_with_its_job(serve, monkeypatch, eventually, java):
+    stand_in(
+        monkeypatch,
+        "import json, subprocess, sys; input()\n"
         "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'])\n"
         "progress = dict(stage='Reading', done=child.pid, total=None, compiling=False)\n"
         "print(json.dumps({'progress': progress}), flush=True)\n"
         "child.wait()",
     )
+    client = serve()
     job, behind = client.upload({"a.txt": b"a"}), client.upload({"a.txt": b"a"})
     client.post(f"{job}/run")
     client.post(f"{behind}/run")

@@ -40,6 +40,12 @@ def test_too_many_fields(client):
     assert client.post("/api/group", json=[{"meta": {str(number): "a"}} for number in range(501)]).status_code == 413
 
 
+@pytest.mark.parametrize("path", [CLUSTER, "/api/group"])
+def test_a_flood_of_objects_is_refused_unparsed(client, path):
+    response = client.post(path, content=b'{"other": [' + b"{},[]," * 300_000)
+    assert response.status_code == 413 and "brackets" in response.text
+
+
 def test_a_full_server_says_so_and_recovers(serve, eventually):
     client = serve(requests=1)
     with announce(client, "POST", CLUSTER, 10) as connection:

@@ -5,8 +5,9 @@ import re
 import pytest
 from python_calamine import CalamineWorkbook
 
-from docclust.search import Hit
-from docclust.server.searching import Finder
+from docclust import Document
+from docclust.read import plan_texts
+from docclust.search import Hit, Index
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -50,11 +51,28 @@ def test_searching(page, client):
 def test_hits_are_shown_as_text(page, serve):
     markup = "<img src=x onerror=alert(1)><script>alert(2)</script>"
     hits = [Hit("1", markup, markup, "javascript:alert(3)"), Hit("2", "safe", "w" * 500, "https://example.com/")]
-    page.goto(f"{serve(Finder(lambda query, top: hits)).base_url}#q=<b>img</b>")
+    page.goto(f"{serve(lambda query, top: hits).base_url}#q=<b>img</b>")
     expect(page.locator("#hits .snippet").first).to_have_text(markup)
     assert page.locator("main img, main script, main b").count() == 0
     assert [link.get_attribute("href") for link in page.locator("#hits a").all()] == ["https://example.com/"]
     assert fits_the_window(page)
+
+
+def test_reading_a_local_hit(page, serve):
+    markup = "<img src=x onerror=alert(1)>"
+    text = f"Tin {markup}\n" + "Trời hôm ấy nắng nhẹ.\n" * 200 + f"Giá đường tăng {markup}"
+    index = Index(plan_texts([Document("a", text, url="javascript:alert(2)"), Document("b", "cà phê")]))
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(f"{serve(index).base_url}#q=duong")
+    page.click("#hits h3 button")
+    expect(page.locator("#reader-title")).to_have_text(f"Tin {markup}")
+    expect(page.locator("#reader-text p")).to_have_count(201)
+    expect(page.locator("#reader-text mark")).to_have_text("đường")
+    expect(page.locator("#reader-text mark")).to_be_in_viewport()
+    assert page.locator("main img, #search a").count() == 0 and fits_the_window(page)
+    page.keyboard.press("Escape")
+    expect(page.locator("#reader")).to_be_hidden()
+    expect(page.locator("#hits h3 button")).to_be_focused()
 
 
 def test_a_workbook_from_upload_to_reports(page, serve, workbook, scratch, eventually, set_a):
@@ -91,6 +109,7 @@ def test_a_workbook_from_upload_to_reports(page, serve, workbook, scratch, event
             for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             for cell in row
         }
+    expect(page.locator("#writing")).to_be_hidden()
     with page.expect_download() as download:
         page.click("#save-report")
     assert "ngân hàng" in download.value.path().read_text(encoding="utf-8")

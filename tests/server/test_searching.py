@@ -5,8 +5,9 @@ from threading import Thread
 
 import pytest
 
-from docclust.search import searxng
-from docclust.server.searching import Finder
+from docclust import Document
+from docclust.read import plan_texts
+from docclust.search import Index, searxng
 
 
 def members(response):
@@ -56,10 +57,23 @@ def test_local_hits_name_no_path_of_the_server(client, corpus):
     assert "ngân hàng" in response.text and str(corpus) not in response.text
 
 
+def test_a_local_hit_opens_its_own_text(serve):
+    texts = ["Rice\nrice is grown in the delta", "rice " + "x " * 200_000, "tea"]
+    client = serve(Index(plan_texts(Document("same id", text) for text in texts)))
+    numbers = client.get("/api/search?q=rice").json()["numbers"]
+    short, long = (client.get(f"/api/documents/{number}").json() for number in numbers)
+    assert (short["title"], short["text"], short["cut"]) == ("Rice", "rice is grown in the delta", False)
+    assert (long["text"], long["cut"]) == (texts[1][:200_000], True)
+    assert [client.get(f"/api/documents/{wrong}").status_code for wrong in (3, -1, "a.txt")] == [404, 400, 400]
+    for headers in ({"Host": "other.example"}, {"Origin": "https://other.example"}, {"Sec-Fetch-Site": "cross-site"}):
+        assert client.get("/api/documents/0", headers=headers).status_code == 403
+
+
 def test_nothing_to_search(serve):
     client = serve()
     assert client.get("/api/info").json()["search"] is None
     assert "--in SOURCE" in client.get("/api/search?q=a").json()["message"]
+    assert client.get("/api/documents/0").status_code == 404
 
 
 def test_searxng(serve, java):
@@ -72,7 +86,7 @@ def test_searxng(serve, java):
 
     with HTTPServer(("127.0.0.1", 0), Engine) as engine:
         Thread(target=engine.serve_forever, args=(0.01,), daemon=True).start()
-        client = serve(Finder(partial(searxng, f"http://me:hunter2@127.0.0.1:{engine.server_port}")))
+        client = serve(partial(searxng, f"http://me:hunter2@127.0.0.1:{engine.server_port}"))
         assert members(client.get("/api/search?q=java")) == [[0, 1], [2, 3]]
         refused = client.get("/api/search?q=other")
         engine.shutdown()
@@ -91,6 +105,6 @@ def test_a_fault_is_logged_and_not_shown(serve):
     def broken(query, top):
         raise RuntimeError("/home/someone/secret")
 
-    response = serve(Finder(broken, 1)).get("/api/search?q=a")
+    response = serve(broken).get("/api/search?q=a")
     assert (response.status_code, response.json()["type"]) == (500, "UNHANDLED_ERROR")
     assert "secret" not in response.text

@@ -16,6 +16,7 @@ function translate() {
 
 // The view and the query are kept in the address, so that Back and bookmarks work.
 function followAddress() {
+  $("reader").close();
   const view = server.search && location.hash !== "#upload" ? "search" : "upload";
   for (const button of $("views").children) {
     button.ariaCurrent = button.dataset.view === view;

@@ -1,16 +1,13 @@
 // The search view: groups on the left, hits on the right.
 
+import { hitRow } from "./hits.js";
 import { $, ask, element, showNotices, showProblem, tinted } from "./parts.js";
 import { number, say } from "./words.js";
 
 const ALL = -1;
-const WORD = /([\p{L}\p{M}\p{N}]+)/u;
 
 let server;
 let state = { query: "" };
-
-const bare = (word) => word.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
-const wordsOf = (text) => text.normalize("NFC").toLowerCase().split(WORD).filter((_, at) => at % 2);
 
 export const address = (query = state.query) => (query ? new URLSearchParams({ q: query }).toString() : "");
 
@@ -47,27 +44,6 @@ function choose(position) {
   if ($("found").getBoundingClientRect().top < 0) $("found").scrollIntoView();
 }
 
-// The query's words in bold. One typed without accents matches a word with any.
-function marked(text, sought) {
-  return text.split(WORD).map((piece, at) => {
-    const word = piece.normalize("NFC").toLowerCase();
-    return at % 2 && (sought.has(word) || sought.has(bare(word))) ? element("mark", {}, piece) : piece;
-  });
-}
-
-function hitRow(hit, sought, tag) {
-  const title = marked(hit.title || hit.url || hit.id, sought);
-  const link = /^https?:\/\//i.test(hit.url) && element("a", { href: hit.url, target: "_blank", rel: "noreferrer" }, ...title);
-  return element(
-    "li",
-    {},
-    element("h3", {}, ...(link ? [link] : title)),
-    element("p", { className: "address" }, hit.url || hit.id),
-    element("p", { className: "snippet" }, ...marked(hit.snippet, sought)),
-    tag,
-  );
-}
-
 function groupButton({ label, position, isTopic }, className, count) {
   const button = element(
     "button",
@@ -79,7 +55,7 @@ function groupButton({ label, position, isTopic }, className, count) {
   return isTopic ? tinted(button, position) : button;
 }
 
-function renderGroups({ query, clusters, unassigned, results }) {
+function renderGroups({ query, clusters, unassigned, results, numbers }) {
   const topics = clusters.map(({ labels, documents }, position) => ({ label: labels[0], documents, position, isTopic: true }));
   const groups = [{ label: say("all_results"), documents: [...results.keys()], position: ALL }, ...topics];
   if (topics.length && unassigned.length) groups.push({ label: say("other_results"), documents: unassigned, position: topics.length });
@@ -91,9 +67,8 @@ function renderGroups({ query, clusters, unassigned, results }) {
   $("groups").scrollTop = scrolled;
   $("shown-group").textContent = shown.label;
   const topicOf = new Map(shown.position === ALL ? topics.flatMap((topic) => topic.documents.map((at) => [at, topic])) : []);
-  const sought = new Set(wordsOf(query));
   $("hits").replaceChildren(
-    ...shown.documents.map((at) => hitRow(results[at], sought, topicOf.has(at) && groupButton(topicOf.get(at), "tag"))),
+    ...shown.documents.map((at) => hitRow(results[at], numbers?.[at], query, topicOf.has(at) && groupButton(topicOf.get(at), "tag"))),
   );
 }
 

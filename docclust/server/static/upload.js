@@ -1,10 +1,10 @@
 // The upload view: files, choices, progress and topics.
 
 import { chosen, dropped, namedApart, send, suffixOf } from "./files.js";
-import { $, Problem, ask, element, showNotices, showProblem, tinted } from "./parts.js";
+import { $, Problem, ask, element, refusal, showNotices, showProblem, tinted } from "./parts.js";
 import { language, number, say, sayMessage, sayStage, size } from "./words.js";
 
-const POLL_MILLISECONDS = 250;
+const POLL_MILLISECONDS = 100;
 const LINE_SUFFIXES = [".txt", ".text", ".md", ".markdown"];
 
 let server;
@@ -82,6 +82,8 @@ async function attempt(upload, step) {
 
 // On a phone the outcome is below the choices.
 const reveal = () => $("outcome").getBoundingClientRect().top > innerHeight / 2 && $("outcome").scrollIntoView();
+
+const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
 
 function report(upload, activity) {
   upload.activity = activity;
@@ -182,11 +184,29 @@ async function follow(upload, job) {
     const { progress } = job;
     const stage = job.state === "queued" && polls ? "queued" : "starting";
     report(upload, () => (progress ? [sayStage(progress.stage), progress.done / progress.total, progress.compiling ? say("compiling") : ""] : [say(stage)]));
-    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    await pause();
     if (upload !== current) return;
     job = await ask(`jobs/${job.id}`);
   }
-  if (job.error) throw new Problem(() => sayMessage(job.error, true));
+  if (job.error) throw refusal(job.error);
+  if (job.writing) followWriting(upload, job);
+}
+
+// The topics are on show meanwhile. Writing may still add a notice, or fail.
+async function followWriting(upload, first) {
+  let job = first;
+  try {
+    while (job.writing && upload === current) {
+      await pause();
+      job = await ask(`jobs/${job.id}`);
+      if (upload.job !== first || job.state !== "done") return; // it is being run again
+    }
+    upload.job = job;
+    if (job.error) throw refusal(job.error);
+  } catch (problem) {
+    upload.problem = problem;
+  }
+  render();
 }
 
 function renderActivity() {
@@ -206,7 +226,7 @@ function topicCard({ label, size, terms, examples }, position, clusters) {
   return tinted(card, position);
 }
 
-function renderResult({ id, result }, name) {
+function renderResult({ id, result, writing }, name) {
   const { documents, clusters, unassigned, unreadable, problems, notices } = result;
   $("headline").textContent = say("within", { things: say("n_documents", { n: documents }), groups: say("n_topics", { n: clusters.length }) });
   $("leftovers").textContent = unassigned ? say("n_unassigned", { n: unassigned }) : "";
@@ -215,6 +235,7 @@ function renderResult({ id, result }, name) {
   $("save-workbook").href = `api/jobs/${id}/clusters.xlsx`;
   $("save-report").download = `${stem}-report.html`;
   $("save-workbook").download = `${stem}-clusters.xlsx`;
+  $("writing").hidden = !writing;
   showNotices($("job-notices"), notices);
   if (unreadable) {
     const text = say("n_unreadable", { n: unreadable, problems: problems.map((problem) => sayMessage(problem)).join("; ") });

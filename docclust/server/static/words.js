@@ -18,6 +18,8 @@ const WORDS = {
   no_results: ["Nothing was found for “{query}”. Try other words.", "Không tìm thấy gì cho “{query}”. Hãy thử từ khác."],
   all_results: ["All results", "Tất cả kết quả"],
   other_results: ["Other results", "Kết quả khác"],
+  close_reader: ["Close", "Đóng"],
+  cut: ["The document is longer; only its beginning is shown.", "Văn bản còn dài; ở đây chỉ hiện phần đầu."],
 
   upload_title: ["Sort your documents into topics", "Chia văn bản của bạn theo chủ đề"],
   upload_lead: [
@@ -64,6 +66,7 @@ const WORDS = {
   open_report: ["Open the report", "Mở báo cáo"],
   save_report: ["Download the report", "Tải báo cáo"],
   save_workbook: ["Download the workbook", "Tải bảng tính Excel"],
+  writing: ["The files are still being written; a download waits for its file.", "Các tệp đang được ghi; tệp nào xong sẽ tải xuống ngay."],
 
   uploading: ["Uploading", "Đang tải lên"],
   uploaded: ["{done} of {total}", "{done} trên {total}"],
@@ -88,7 +91,6 @@ const STAGES = {
   Counting: "Đang đếm từ",
   "Choosing the number of clusters": "Đang chọn số chủ đề",
   "Naming clusters": "Đang đặt tên chủ đề",
-  "Writing the report": "Đang viết báo cáo",
 };
 const OTHER_STAGE = "Đang tìm chủ đề";
 
