@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,14 +37,16 @@ def wanted(relatives: Iterable[str]) -> set[str]:
     paths = set(relatives)
     lowered = {path.lower() for path in paths}
 
-    def is_wanted(path: str) -> bool:
-        steps = path.split("/")
-        folders = ("/".join(steps[:depth]) for depth in range(1, len(steps)))
+    @cache
+    def is_entered(folder: str) -> bool:
+        steps = folder.split("/")
+        above = ("/".join(steps[: depth + 1]) for depth in range(len(steps)))
         return not any(_is_hidden(step) and step not in (".", "..") for step in steps) and not any(
-            _holds_assets(folder, lowered) or f"{folder}/{FOLDER_MARK}" in paths for folder in folders
+            _holds_assets(one, lowered) or f"{one}/{FOLDER_MARK}" in paths for one in above
         )
 
-    return set(filter(is_wanted, paths))
+    places = ((path, *path.rpartition("/")) for path in paths)
+    return {path for path, folder, _, name in places if not _is_hidden(name) and is_entered(folder)}
 
 
 def walk(root: Path) -> list[Found]:

@@ -48,6 +48,8 @@ def main_text(page: Document, summary: str, fast: bool) -> str:
     unpruned = page.html
     _drop_suspects(page)
     whole = plain_text(page)
+    if whole and page.select_one("a[href]") is None:  # a document or a fragment, with no site around it
+        return whole
     headlines = [] if sum(map(_is_headline, page.select("h1"))) == 1 else _linked_headlines(page)
     text = _article(page, None if fast or len(unpruned) > _LARGE else unpruned)
     if not text or _is_listing(text, whole, headlines):
@@ -89,8 +91,9 @@ def _own_size(node: Node) -> int:
 
 def _drop_suspects(page: Document) -> None:
     """Names such as `with-sidebar` are also given to what wraps the article."""
-    half = _own_size(page) / 2
-    for element in page.select(_SUSPECTS):
+    suspects = page.select(_SUSPECTS)
+    half = _own_size(page) / 2 if suspects else 0
+    for element in suspects:
         if element.select_one("h1") is None and (len(element.text) <= half or _own_size(element) <= half):
             _drop(element)
 

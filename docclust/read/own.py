@@ -13,6 +13,7 @@ from docclust.read.storage import File, open_location, read_bytes, read_head
 FOLDER_MARK = ".docclust-output"  # a file in each folder that --copy-to made
 MODEL_SUFFIX = ".docclust"
 
+_SMALLEST_REPORT = 20_000  # bytes, which its script alone exceeds; smaller pages need not be opened
 _ADDED_COLUMNS = b",".join(b"(?:docclust_)*" + name for name in b"cluster label similarity status reason".split())
 _MARKS = {
     ".html": re.compile(rb'.{0,500}?<meta name="generator" content="docclust">', re.DOTALL),
@@ -34,6 +35,8 @@ def _is_printed_to(file: File) -> bool:
 def is_own_output(file: File) -> bool:
     if file.path and not file.size and _is_printed_to(file):
         return True
+    if file.suffix in (".html", ".htm") and file.size < _SMALLEST_REPORT and not file.packing:
+        return False
     try:
         if file.suffix in _MARKS:
             return bool(_MARKS[file.suffix].match(read_head(file, 16_384 if file.suffix == ".csv" else 600)))

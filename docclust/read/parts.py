@@ -2,27 +2,29 @@
 
 import pickle
 import threading
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import IO, Any, Self, TypeVar
 
 from docclust.read.decoding import encodable
 from docclust.read.limits import MB, PART_DOCUMENTS, reason
 from docclust.read.options import ReadOptions
 from docclust.read.registry import FORMATS
-from docclust.read.storage import File, Spool, read_bytes
+from docclust.read.storage import File, Spool, open_location, read_bytes, read_member
 from docclust.records import PART_BYTES, Document, Part
 
 T = TypeVar("T")
+Opener = Callable[[str], IO[bytes]]
 
 PART_SECONDS = 0.15  # of parsing in one part, so that a slow format still spreads over the cores
 _HELD_BYTES = 16 * MB  # of rows that a plan keeps in memory; the rest are spooled
 _PACKING_RATIO = 4
 # Threads that open small files at once spend longer passing the GIL between them than reading.
 _SMALL_FILES = threading.Lock()
+_SMALL_SECONDS = 0.0005  # of parsing, for each file
 
 
 @dataclass
@@ -54,11 +56,18 @@ def pick(items: Sequence[T], only: Sequence[int] | None) -> Sequence[T]:
     return items if only is None else [items[position] for position in only]
 
 
-def read_file(file: File, options: ReadOptions) -> Document:
+def _bytes_of(file: File, limit: int, container: Opener) -> bytes:
+    if file.record is not None:
+        return FORMATS[".warc"].module.payload(container(file.location), file.record, limit)
+    if file.member and not file.packing:
+        return read_member(container(file.location), file.member, limit)
+    return read_bytes(file, limit)
+
+
+def _read_file(file: File, options: ReadOptions, container: Opener) -> Document:
     format_ = FORMATS[file.suffix]
     try:
-        fetch = read_bytes if file.record is None else FORMATS[".warc"].module.payload
-        data = fetch(file, format_.limit)
+        data = _bytes_of(file, format_.limit, container)
         text, title, url = format_.module.parse(data, options) if data else ("", "", "")
     except ImportError:
         raise
@@ -80,11 +89,19 @@ class Batch:
 
     def read(self, only: Sequence[int] | None = None) -> list[Document]:
         items = pick(self.items, only)
-        small_files = not self.seconds and any(
+        small_files = self.seconds < _SMALL_SECONDS * len(self) and any(
             isinstance(item, File) and "://" not in item.location for item in items[:1]
         )
-        with _SMALL_FILES if small_files else nullcontext():
-            return [read_file(item, self.options) if isinstance(item, File) else item for item in items]
+        with _SMALL_FILES if small_files else nullcontext(), ExitStack() as held:
+
+            @lru_cache(1)
+            def container(location: str) -> IO[bytes]:
+                """A zip or crawl stays open for the files that follow in it."""
+                stream = open_location(location)
+                held.close()
+                return held.enter_context(stream)
+
+            return [_read_file(item, self.options, container) if isinstance(item, File) else item for item in items]
 
 
 @dataclass(frozen=True)

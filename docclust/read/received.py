@@ -11,14 +11,14 @@ from docclust.errors import InputError
 from docclust.read.cells import Broken, as_name, as_text
 from docclust.read.columns import SAMPLE_ROWS, Unclear, choose_columns
 from docclust.read.folders import wanted
-from docclust.read.limits import READ_ERRORS, Unreadable, reason, unpacked_limit
+from docclust.read.limits import READ_ERRORS, Unreadable, reason
 from docclust.read.options import ReadOptions
 from docclust.read.own import is_own_output
 from docclust.read.parts import Plan
 from docclust.read.planner import Place, Planner
 from docclust.read.registry import FORMATS, Kind, split_suffix
 from docclust.read.sources import finish
-from docclust.read.storage import File, Spool, chunks, opened
+from docclust.read.storage import File, Spool
 
 _EXAMPLE_LENGTH = 120
 
@@ -61,9 +61,7 @@ def outline(stored: Mapping[str, Path], options: ReadOptions) -> Outline | None:
     format_ = FORMATS[file.suffix]
     with closing(Spool()) as spool:
         try:
-            if file.packing:
-                with opened(file) as stream:
-                    file = spool.holding(file, chunks(stream, unpacked_limit(file.size)))
+            file = spool.unpacked(file)
             sheets = format_.module.sheet_names(file) if format_.module_name == "workbook" else []
             options = replace(options, sheet=options.sheet or next(iter(sheets), None))
             sample = list(islice(format_.module.records(file, options), SAMPLE_ROWS))

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from docclust.read.decoding import decode
 from docclust.read.limits import FILE_BYTES, TEXT_BYTES
 from docclust.read.storage import UNPACKERS
+
+_imported = cache(import_module)
 
 
 class Kind(Enum):
@@ -28,7 +31,7 @@ class Format(NamedTuple):
 
     @property
     def module(self) -> ModuleType:
-        return import_module(f"docclust.read.formats.{self.module_name}")
+        return _imported(f"docclust.read.formats.{self.module_name}")
 
     def seconds(self, size: int) -> float:
         return self.seconds_each + self.seconds_per_mb * size / 1e6
@@ -39,7 +42,7 @@ FORMATS = {
     for suffixes, format_ in {
         ".txt .text": Format("plain", Kind.DOCUMENT),
         ".md .markdown": Format("markdown", Kind.DOCUMENT, TEXT_BYTES, 0.0003, 0.5),
-        ".html .htm .xhtml": Format("html", Kind.DOCUMENT, TEXT_BYTES, 0.0005, 0.015),
+        ".html .htm .xhtml": Format("html", Kind.DOCUMENT, TEXT_BYTES, 0.0001, 0.018),
         ".mht .mhtml": Format("mhtml", Kind.DOCUMENT, TEXT_BYTES, 0.002, 0.03),
         ".pdf": Format("pdf", Kind.DOCUMENT, FILE_BYTES, 0.002, 0.1),
         ".docx": Format("docx", Kind.DOCUMENT, FILE_BYTES, 0.0005, 0.05),

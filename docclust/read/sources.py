@@ -17,13 +17,13 @@ from docclust.notices import notify
 from docclust.read.cells import Broken
 from docclust.read.decoding import decode, read_text, refuse_binary
 from docclust.read.folders import Found, walk, wanted
-from docclust.read.limits import READ_ERRORS, Unreadable, reason, unpacked_limit
+from docclust.read.limits import READ_ERRORS, Unreadable, reason
 from docclust.read.options import ReadOptions
 from docclust.read.own import MODEL_SUFFIX
 from docclust.read.parts import Plan
 from docclust.read.planner import Place, Planner
 from docclust.read.registry import FORMATS, LISTING, SNIFFED_BYTES, Kind, sniff, sniff_packing, split_suffix
-from docclust.read.storage import File, Spool, chunks, opened, read_head
+from docclust.read.storage import File, Spool, chunks, read_head
 from docclust.read.workers import offload
 
 Source = str | PathLike[str]
@@ -234,11 +234,8 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
                 file = file._replace(suffix=".csv")
             if file.suffix not in FORMATS or FORMATS[file.suffix].kind is not Kind.TABLE:
                 raise Unreadable("not a table; give CSV, TSV, a workbook, JSON, JSON Lines or Parquet")
-            if file.packing:
-                with opened(file) as stream:
-                    file = spool.holding(file, chunks(stream, unpacked_limit(file.size)))
             records = []
-            for record in FORMATS[file.suffix].module.records(file, options):
+            for record in FORMATS[file.suffix].module.records(spool.unpacked(file), options):
                 if isinstance(record, Broken):
                     raise Unreadable(record.problem)
                 records.append(record)

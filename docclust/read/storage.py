@@ -17,7 +17,7 @@ from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipExtFile, ZipInfo
 
 from docclust.errors import InputError
-from docclust.read.limits import MB, Unreadable, too_large
+from docclust.read.limits import MB, Unreadable, too_large, unpacked_limit
 
 UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 _READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
@@ -97,6 +97,12 @@ def read_bytes(file: File, limit: int) -> bytes:
         return b"".join(chunks(stream, limit))
 
 
+def read_member(archive: IO[bytes], member: ZipInfo, limit: int) -> bytes:
+    if member.file_size > limit:
+        raise too_large(limit)
+    return _open_member(archive, member).read(member.file_size + 1)
+
+
 def read_head(file: File, size: int) -> bytes:
     with opened(file) as stream:
         return stream.read(size)
@@ -131,6 +137,12 @@ class Spool:
         """The same file, with `pieces` as its bytes."""
         path = self.write(pieces)
         return file._replace(location=str(path), size=path.stat().st_size, packing="", member=None)
+
+    def unpacked(self, file: File) -> File:
+        if not file.packing:
+            return file
+        with opened(file) as stream:
+            return self.holding(file, chunks(stream, unpacked_limit(file.size)))
 
     def close(self) -> None:
         if self._removal:

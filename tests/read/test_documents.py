@@ -183,6 +183,16 @@ def test_crawls(tmp_path, name):
     assert planned.parts[0].read([2]) == documents[2:]
 
 
+def test_a_crawl_with_changed_line_ends_or_no_pages_says_so(tmp_path):
+    spoilt, picture = crawl().replace(b"\r\n", b"\n"), warc_record("http://a.vn/logo", "x", "image/png")
+    write(tmp_path, {"a.warc": spoilt, "b.warc": crawl() + spoilt, "c.warc": picture})
+    first, *sound, last, empty = read(tmp_path)
+    assert "line ends were changed" in first.problem
+    assert [document.text for document in sound] == [TEXT, "", PROSE]
+    assert f"the record at byte {len(crawl()):,} " in last.problem
+    assert "holds no pages" in empty.problem
+
+
 @pytest.mark.parametrize("name", CRAWLS)
 def test_a_cut_off_crawl_keeps_what_came_before(tmp_path, name):
     documents = read(write(tmp_path, {name: CRAWLS[name][:-40]}) / name)

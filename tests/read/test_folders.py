@@ -46,7 +46,7 @@ CLUTTER = {
     "photo.JPG": "x",
     "out/.docclust-output": "",
     "out/0/copy.txt": "x",
-    "r.html": '<!doctype html>\n<meta name="generator" content="docclust"><p>x',
+    "r.html": '<!doctype html>\n<meta name="generator" content="docclust"><p>x' + " " * 30_000,
     "r.md": "<!-- docclust -->\nx",
     "r.json": '{"docclust":"0.1.0"}',
     "r.csv": "\ufeffid,label,cluster,docclust_label,similarity,status,reason\r\n",
@@ -183,7 +183,8 @@ def test_processes_read_the_same_from_a_script_with_no_guard(tmp_path):
     script = (
         "import sys\n"
         "from docclust.parallel import using_jobs\n"
-        "from docclust.read import load, plan, workers\n"
+        "from docclust.read import load, parts, plan, workers\n"
+        "parts.PART_DOCUMENTS = 200\n"
         "workers._WORTHWHILE_SECONDS = 0\n"
         "with using_jobs(2):\n"
         "    parts = plan([sys.argv[1]]).parts\n"

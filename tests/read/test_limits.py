@@ -37,7 +37,7 @@ def test_refusals_under_a_cap_on_memory(tmp_path):
         spread = {name: workbook.read(name) for name in workbook.namelist()}
     sheet = "xl/worksheets/sheet1.xml"
     spread[sheet] = spread[sheet].replace(b'<row r="2"', b'<row r="1048576"').replace(b"A2", b"XFD1048576")
-    spread[sheet] = spread[sheet].replace(b"<dimension ", b"<unknown ")  # so its gaps are not seen and closed
+    spread[sheet] = spread[sheet].replace(b'<c r="A1"', b"<c")  # placed by order, so the gaps cannot be closed
     files = {
         "a.txt.gz": endless,
         "b.csv.gz": endless,

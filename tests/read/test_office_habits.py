@@ -2,6 +2,7 @@ import io
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 import xlsxwriter
@@ -113,6 +114,44 @@ def test_a_far_off_cell_is_read_at_no_cost(tmp_path, far):
     assert [row[:5] for row in rows] == ROWS
     assert "lạc chỗ" in stray
     assert [one.text for one in read(path)][:20] == TEXTS
+
+
+def test_a_far_off_cell_in_a_sheet_that_does_not_state_its_extent():
+    with zipfile.ZipFile(io.BytesIO(as_xlsx([["text"], ["a"]]))) as workbook:
+        members = {name: workbook.read(name).replace(b'<c r="A2"', b'<c r="CA1000000"') for name in workbook.namelist()}
+    assert without_gaps(open_package(io.BytesIO(samples.as_zip(members)), 0))
+
+
+def ods_with_a_stray(rows, down, across):
+    """As LibreOffice writes it: each run of empty cells or rows once, with its count."""
+    gap = '<table:table-cell table:number-columns-repeated="{}"/>'.format
+    stray = '<table:table-cell office:value-type="string"><text:p>lạc chỗ</text:p></table:table-cell>'
+    ending = f'<table:table-row table:number-rows-repeated="{down}">{gap(16384)}</table:table-row>'
+    ending += f"<table:table-row>{gap(across)}{stray}{gap(16383 - across)}</table:table-row></table:table>"
+    with zipfile.ZipFile(io.BytesIO(samples.as_ods(rows))) as workbook:
+        members = {name: workbook.read(name).decode() for name in workbook.namelist()}
+    return samples.as_zip({name: content.replace("</table:table>", ending) for name, content in members.items()})
+
+
+@pytest.mark.parametrize(("down", "across"), [(1_048_000, 78), (1_048_000, 16_000), (5000, 16_000)])
+def test_a_far_off_cell_in_ods_is_drawn_in(tmp_path, down, across):
+    content = ods_with_a_stray([HEADER, *ROWS], down, across)
+    compact = without_gaps(open_package(io.BytesIO(content), 0))
+    assert CalamineWorkbook.from_filelike(compact).get_sheet_by_index(0, load_merged_cells=False).end == (71, across)
+    assert texts(tmp_path, "a.ods", content) == [*TEXTS, ""]
+
+
+def test_far_off_cells_that_cannot_be_drawn_in_are_refused(tmp_path):
+    far = samples.as_xls([HEADER, *ROWS, *[[]] * 65_000, [*[""] * 255, "lạc chỗ"]])
+    for name, content in {"a.xls": far, "a.ods": ods_with_a_stray([HEADER, *ROWS * 50], 1, 16_000)}.items():
+        with pytest.raises(InputError, match=r"far-off cells make it span 16,\d+,\d+ cells.*save it as \.xlsx"):
+            texts(tmp_path, name, content)
+    assert texts(tmp_path, "b.xls", samples.as_xls([HEADER, *ROWS, *[[]] * 65_000, ["x"]]))[:20] == TEXTS
+
+
+def test_a_web_page_under_a_workbooks_name(tmp_path):
+    with pytest.raises(InputError, match="not a workbook, whatever its name says"):
+        texts(tmp_path, "a.xls", "<table><tr><td>Ý kiến</table>")
 
 
 @pytest.mark.parametrize("ending", [b"\r\n", b"\r", b" \n", b" \t\r\n"])

@@ -3,7 +3,7 @@
 import csv
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from docclust.read.cells import Record
 from docclust.read.decoding import text_lines
@@ -63,23 +63,15 @@ def _delimiter(lines: list[str], options: ReadOptions) -> str:
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Rows with the line that each starts on. A stray quote spoils its own line and swallows no others."""
     source, number = iter(lines), 1
-    again: deque[str] = deque()
-    taken: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(source, None)) is not None:
-            taken.append(line)
-            yield line
-
     while True:
+        ahead, source = tee(source)  # `source` stays at the start of the row that is being read
+        reader, first = csv.reader(ahead, delimiter=delimiter, strict=True), number
         try:
-            for row in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for row in reader:
                 yield number, row
-                number += len(taken)
-                taken.clear()
+                deque(islice(source, first + reader.line_num - number), 0)
+                number = first + reader.line_num
             return
         except csv.Error:
-            yield number, next(csv.reader([taken[0].rstrip("\r\n")], delimiter=delimiter), [])
+            yield number, next(csv.reader([next(source).rstrip("\r\n")], delimiter=delimiter), [])
             number += 1
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()

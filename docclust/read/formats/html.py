@@ -10,7 +10,7 @@ from docclust.read.decoding import decode, is_utf8, refuse_binary
 from docclust.read.main_text import UNSEEN, main_text, plain_text
 from docclust.read.options import ReadOptions
 
-_SAVED_FROM = re.compile(rb"saved from url=\(\d+\)(http\S+)|Page saved with SingleFile\s+url: (http\S+)")
+_SAVED_FROM = re.compile(rb"saved (?:from url=\(\d+\)|with SingleFile\s+url: )(http\S+)")
 _SITE_SEPARATOR = re.compile(r" [|–—»·-] | :: ")
 # HTML, unlike XHTML, would take the rest of the page for this element's content.
 _SELF_CLOSED = re.compile(rb"<(?:script|title|style|textarea|iframe)\b[^<>]*/>")
@@ -44,7 +44,7 @@ def _attribute(page: Node, selector: str, name: str) -> str:
 
 def _address(page: Node, data: bytes) -> str:
     if saved := _SAVED_FROM.search(data[:2000]):
-        return decode(saved[1] or saved[2])
+        return decode(saved[1])
     declared = _attribute(page, "link[rel=canonical]", "href"), _attribute(page, 'meta[property="og:url"]', "content")
     return next((url for url in declared if url.startswith(("http://", "https://"))), "")
 

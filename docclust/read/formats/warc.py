@@ -12,6 +12,7 @@ from docclust.read.storage import File, open_location
 from docclust.records import Document
 
 _WITH_PAGES = WarcRecordType.response | WarcRecordType.resource | WarcRecordType.conversion
+_SPOILT = "is cut off, or its line ends were changed by an editor or a transfer as text; use the original file"
 
 
 def can_seek(file: File) -> bool:
@@ -29,7 +30,12 @@ def pages(file: File, prefix: str) -> Iterator[File | Document]:
     with open_location(file.location) as stream:
         source: Any = stream
         try:
-            for record in ArchiveIterator(source, _WITH_PAGES, auto_decode="none"):
+            # Headers whose lines end in LF run together, into a record of no known type.
+            for record in ArchiveIterator(source, _WITH_PAGES | WarcRecordType.unknown, auto_decode="none"):
+                if record.record_type == WarcRecordType.unknown:
+                    if "\n" in str(record.headers.get("WARC-Type")) or record.headers.get("Content-Length") is None:
+                        raise Unreadable(f"the record at byte {record.stream_pos:,} {_SPOILT}")
+                    continue
                 unpacked += record.content_length
                 if unpacked > unpacked_limit(file.size):
                     raise too_large(unpacked_limit(file.size), "unpacks to more than")
@@ -38,6 +44,8 @@ def pages(file: File, prefix: str) -> Iterator[File | Document]:
                     yield page
         except OSError as error:
             raise Unreadable(f"damaged, cut off or not a WARC, after {found:,} pages ({error})") from error
+    if not found:
+        raise Unreadable("the crawl holds no pages, only such things as pictures, scripts and redirects")
 
 
 def _page(record: WarcRecord, file: File, prefix: str) -> File | Document | None:
@@ -48,7 +56,7 @@ def _page(record: WarcRecord, file: File, prefix: str) -> File | Document | None
     suffix = MEDIA_TYPES.get((media_type or "text/html").partition(";")[0].strip().lower())
     size, offset = record.content_length, record.stream_pos
     if record.consume() < size or record.headers.get("Content-Length") is None:
-        problem = f"{file.name} is cut off in the record at byte {offset:,}"
+        problem = f"{file.name}: the record at byte {offset:,} {_SPOILT}"
         return Document(prefix + url or file.name, url=url, problem=problem)
     if not suffix or 300 <= status < 400 or not url.startswith(("http://", "https://")) or url.endswith("/robots.txt"):
         return None
@@ -57,11 +65,9 @@ def _page(record: WarcRecord, file: File, prefix: str) -> File | Document | None
     return File(prefix + url, file.location, size, suffix, label=file.label, url=url, record=offset)
 
 
-def payload(file: File, limit: int) -> bytes:
-    with open_location(file.location) as stream:
-        source: Any = stream
-        source.seek(file.record)
-        data = next(iter(ArchiveIterator(source, auto_decode="all"))).reader.read(limit + 1)
+def payload(crawl: Any, record: int, limit: int) -> bytes:
+    crawl.seek(record)
+    data = next(iter(ArchiveIterator(crawl, auto_decode="all"))).reader.read(limit + 1)
     if len(data) > limit:
         raise too_large(limit)
     return data

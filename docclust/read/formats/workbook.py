@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
@@ -12,7 +12,7 @@ from docclust.notices import notify
 from docclust.read.cells import Record, is_blank
 from docclust.read.columns import Unclear, find_name, listed
 from docclust.read.footer import Row
-from docclust.read.formats.gaps import without_gaps
+from docclust.read.formats.gaps import check_xls, without_gaps
 from docclust.read.formats.office import is_compound, open_package
 from docclust.read.grid import named_rows
 from docclust.read.limits import Unreadable
@@ -37,9 +37,7 @@ def sheet_names(file: File) -> list[str]:
 def _opened(file: File) -> Iterator[CalamineWorkbook]:
     try:
         with open_location(file.location) as stream:
-            compact = None if is_compound(stream) else without_gaps(open_package(stream, file.size))
-            stream.seek(0)
-            yield CalamineWorkbook.from_filelike(compact or stream)
+            yield CalamineWorkbook.from_filelike(_affordable(stream, file.size))
     except PasswordError as error:
         raise Unreadable("encrypted; save a copy without the password") from error
     except CalamineError as error:
@@ -54,10 +52,23 @@ def _opened(file: File) -> Iterator[CalamineWorkbook]:
         raise Unreadable("a damaged workbook") from error
 
 
+def _affordable(stream: IO[bytes], size: int) -> IO[bytes]:
+    if is_compound(stream):
+        check_xls(stream.read())
+    elif stream.read(2) != b"PK":  # many sites export a web page or text under the name .xls
+        raise Unreadable("not a workbook, whatever its name says; open it in a spreadsheet and save it as .xlsx")
+    elif compact := without_gaps(open_package(stream, size)):
+        return compact
+    stream.seek(0)
+    return stream
+
+
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    """Those that are not blank."""
     if sheet.start is not None:
         for number, row in enumerate(sheet.iter_rows(), 1):
-            yield number, [_as_typed(cell) for cell in row]
+            if row.count("") < len(row) and not all(map(is_blank, row)):
+                yield number, [_as_typed(cell) for cell in row]
 
 
 def _as_typed(cell: Any) -> Any:
@@ -97,4 +108,4 @@ def _tables(filled: list[CalamineSheet]) -> list[CalamineSheet]:
 
 def _has_rows(sheet: CalamineSheet) -> bool:
     """More than a note of a line or two."""
-    return len(list(islice((row for row in sheet.iter_rows() if not all(map(is_blank, row))), 3))) == 3
+    return len(list(islice(_rows(sheet), 3))) == 3

@@ -31,6 +31,6 @@ def members(file: File, options: ReadOptions) -> Iterator[File]:
 def _name(member: ZipInfo) -> str:
     """macOS writes decomposed UTF-8 names without saying so, and some Windows tools write backslashes."""
     name = member.filename
-    if not member.flag_bits & _UTF8_FLAG and name == member.orig_filename:
+    if not (name.isascii() or member.flag_bits & _UTF8_FLAG) and name == member.orig_filename:
         name = decode(name.encode("cp437"))
     return unicodedata.normalize("NFC", name).replace("\\", "/")
