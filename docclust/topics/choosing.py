@@ -19,7 +19,8 @@ _STEP = 1.2
 _ALWAYS_TRIED = 24
 _PATIENCE = 3
 _CLEARLY_WORSE = 0.92
-_PRICE = 0.25
+_PRICE = 0.2
+_DOUBT, _ENOUGH_ROWS = 0.6, 1000
 _CROWDING = 1.5
 _PULL = 1.0  # towards shares that follow the size of each pile and the count that it would choose alone
 
@@ -38,8 +39,10 @@ def _adjusted_rand(one: np.ndarray, other: np.ndarray, k: int) -> float:
 class _Judge:
     """Scores a number of clusters on a sample."""
 
-    def __init__(self, sample: Views, rng: np.random.Generator) -> None:
+    def __init__(self, sample: Views, clarity: float, rng: np.random.Generator) -> None:
         self.sample, self.rng = sample, rng
+        # Few short texts fall into many groups by chance words alone, so there a cluster costs more.
+        self.power = _PRICE + _DOUBT / (max(clarity, 1) ** 2 * (1 + len(sample) / _ENOUGH_ROWS))
         self.tried: dict[int, tuple[float, float]] = {}  # each k's lift and agreement
         self.rows = sample.soft[0]
         self.selves = row_sums(self.rows.power(2)).astype(np.float64)
@@ -69,7 +72,7 @@ class _Judge:
         # Agreement depends on luck in the starts, so the neighbouring counts have a say in it.
         steadied = np.sqrt(agreement * np.convolve(np.pad(agreement, 1, "edge"), [0.25, 0.5, 0.25], "valid"))
         # Small collections are full of twos and threes that every start finds, but that are no topics.
-        price = counts**_PRICE * (1 + _CROWDING * counts**2 / (counts**2 + 2 * len(self.sample)))
+        price = counts**self.power * (1 + _CROWDING * counts**2 / (counts**2 + 2 * len(self.sample)))
         return dict(zip(counts.tolist(), (lift * steadied / price).tolist(), strict=True))
 
 
@@ -77,13 +80,13 @@ def best_of(scores: Scores) -> list[int]:
     return sorted(scores, key=lambda k: (-scores[k], k))
 
 
-def score_counts(views: Views, low: int, high: int, rng: np.random.Generator) -> Scores:
+def score_counts(views: Views, low: int, high: int, clarity: float, rng: np.random.Generator) -> Scores:
     """Score k in growing steps until it has clearly peaked, then close in on the peak."""
     size = max(min(views.rows_within(_SAMPLE_ENTRIES), _SAMPLE_ROWS), _FEWEST_SAMPLE_ROWS, 10 * low)
     sample = views if size >= len(views) else views.head(size)
     first = max(low, min(2, high, (len(sample) + 1) // 2))
     last = max(first, min(high, len(sample) // 2))
-    judge = _Judge(sample, rng)
+    judge = _Judge(sample, clarity, rng)
     k = first
     while k not in judge.tried:
         judge.attempt(k)

@@ -10,7 +10,7 @@ from docclust.notices import progress
 from docclust.topics.anchors import EMPHASIS, Anchors, find_anchors
 from docclust.topics.choosing import best_of, score_counts, share
 from docclust.topics.learning import learn, learn_plainly
-from docclust.topics.measures import is_weak, silhouette
+from docclust.topics.measures import CLEAR, clarity, silhouette
 from docclust.topics.result import Choice, Topics
 from docclust.topics.settling import Settled, settle, with_crowds_apart, with_outliers_apart
 from docclust.topics.views import Views
@@ -55,8 +55,8 @@ def find_topics(
     views = [Views(rows if len(numbers) == 1 else as_csr(rows[pile_of == p]), emphasis) for p in range(len(numbers))]
     anchors: list[Anchors | None] = find_anchors(views, as_csr(seeds)) if seeded else [None for _ in views]
 
-    weak = [is_weak(own, _rng(seed, _TESTING)) for own in views]
-    sizes, scores = _cluster_counts(views, weak, anchors, seeded, k, k_range, seed)
+    clarities = [clarity(own, _rng(seed, _TESTING)) for own in views]
+    sizes, scores = _cluster_counts(views, clarities, anchors, seeded, k, k_range, seed)
     progress("Finding clusters")
     labels, weights = np.empty(rows.shape[0], np.int32), np.zeros(counts.shape[1], np.float32)
     owners: list[int] = []  # each cluster's seeded topic, or -1
@@ -98,7 +98,7 @@ def find_topics(
         thresholds=thresholds,
         cohesion=(np.bincount(labels, state.similarity * mass * member) / held_mass).astype(np.float32),
         silhouette=silhouette(unique, state.run, state.mass),
-        weak=all(weak),
+        weak=max(clarities) < CLEAR,
         choice=tuple(choice) if k is None else None,
     )
 
@@ -110,7 +110,7 @@ def _rng(seed: int, stage: int) -> np.random.Generator:
 
 def _cluster_counts(
     views: list[Views],
-    weak: list[bool],
+    clarities: list[float],
     anchors: list[Anchors | None],
     seeded: int,
     k: int | None,
@@ -128,12 +128,12 @@ def _cluster_counts(
     if k and len(views) == 1:
         return [high], []
     scores = []
-    for own, noise, held, (least, rows) in zip(views, weak, anchors, bounds, strict=True):
-        limit = k_range[1] if k_range else _MOST_IN_NOISE if noise else _MOST_CHOSEN
+    for own, clear, held, (least, rows) in zip(views, clarities, anchors, bounds, strict=True):
+        limit = k_range[1] if k_range else _MOST_IN_NOISE if clear < CLEAR else _MOST_CHOSEN
         start = low if len(views) == 1 else 1
         start = min(max(start, held.fewest_clusters if held else 1), high - fewest + least, rows)
         stop = max(start, min(high - fewest + least, rows, limit))
-        scores.append(score_counts(own, start, stop, _rng(seed, _CHOOSING)))
+        scores.append(score_counts(own, start, stop, clear, _rng(seed, _CHOOSING)))
     sizes = [best_of(own)[0] for own in scores]
     if not low <= sum(sizes) <= high:
         sizes = share(int(np.clip(sum(sizes), low, high)), scores, bounds)

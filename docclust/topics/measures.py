@@ -11,7 +11,7 @@ from docclust.topics.views import Views
 
 _TEST_ENTRIES = 100_000
 _TEST_ROWS = 300
-_CLEAR = 1.15
+CLEAR = 1.15  # below this clarity, clusters are weak
 
 
 def silhouette(rows: csr_matrix, run: Run, mass: np.ndarray) -> float:
@@ -45,6 +45,8 @@ def _gain(views: Views, labels: np.ndarray, k: int) -> float:
 
 def clarity(views: Views, rng: np.random.Generator) -> float:
     """How much better a sample clusters than it does with its words dealt out at random."""
+    if len(views) <= 3:  # no evidence either way
+        return np.inf
     sample = views.head(max(views.rows_within(_TEST_ENTRIES), _TEST_ROWS))
     counts, k = sample.counts, min(max(len(sample) // 8, 2), 8)
 
@@ -59,8 +61,3 @@ def clarity(views: Views, rng: np.random.Generator) -> float:
 
     gains = list(thread_map(gain_of, enumerate(rng.spawn(2 if counts.nnz > 10_000 else 8))))
     return sum(gains[::2]) / max(sum(gains[1::2]), 1e-9)
-
-
-def is_weak(views: Views, rng: np.random.Generator) -> bool:
-    """Three rows or fewer are no evidence either way."""
-    return len(views) > 3 and clarity(views, rng) < _CLEAR
