@@ -58,8 +58,19 @@ def test_short_comments():
     lines = (Path(__file__).parent / "data" / "comments.jsonl").read_text(encoding="utf-8").splitlines()
     texts, topics = zip(*((row["text"], row["label"]) for row in map(json.loads, lines)), strict=True)
     nearest = docclust.cluster(list(texts), 6).documents.nearest
-    assert ami(topics, nearest) > 0.45
+    assert ami(topics, nearest) > 0.5
     assert ami([bare(text) == text for text in texts], nearest) < 0.02
+
+
+def test_a_compound_counts_for_its_syllables_only_in_a_short_text():
+    texts = ["tăng giá", "tang gia", "giá cao", "giá rẻ", "tăng giá. " * 31]
+
+    def priced(**options):
+        result = docclust.cluster(texts, 1, **options)
+        return (result.vectors[:, result.vocabulary.index("giá")].toarray().ravel() > 0).tolist()
+
+    assert priced() == [True, True, True, True, False]
+    assert priced(plain=True) == priced(phrases=["tăng giá"]) == [False, False, True, True, False]
 
 
 def test_copies_count_once_and_stay_together(articles):

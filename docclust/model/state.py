@@ -60,7 +60,8 @@ class State:
     def space(self) -> Space:
         terms = self.terms
         vocabulary = terms.take(terms.columns).vocabulary(len(terms.piles.languages) or 1)
-        return Space(self.settings.tokenizer, self.passages, terms.piles, vocabulary, terms.weights[terms.columns])
+        weights, settings = terms.weights[terms.columns], self.settings
+        return Space(settings.tokenizer, self.passages, terms.piles, vocabulary, weights, settings.plain)
 
     @cached_property
     def centres(self) -> Centres:

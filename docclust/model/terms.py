@@ -108,7 +108,7 @@ def counted(terms: Terms, block: Block, accents: bool) -> tuple[Terms, np.ndarra
     grown = Terms(piles, np.concatenate(pile), np.concatenate(keys), np.concatenate(spellings), *numbers)
     order = np.argsort(grown.pile, kind="stable")
     grown = grown.take(order)
-    counts = grown.vocabulary(len(piles)).count(block, pile_of)
+    counts = grown.vocabulary(len(piles)).count(block, pile_of, plain=not accents)
     frequencies = grown.frequencies + counts.getnnz(axis=0)
     return replace(grown, frequencies=frequencies), np.argsort(order)[: len(terms)], counts
 

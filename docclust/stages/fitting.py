@@ -78,7 +78,7 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
     pile_of = piles.of(block.documents)
     fewest = 1 if 5 * settings.fewest_clusters > len(rows) else None
     vocabulary = fit_vocabulary(block, pile_of, repeats[rows] >= _OFTEN, fewest, accents=not settings.plain)
-    counts = vocabulary.count(block, pile_of)
+    counts = vocabulary.count(block, pile_of, settings.plain)
     if not (filled := np.diff(counts.indptr) > 0).all():
         kept = np.flatnonzero(filled)
         rows, block, pile_of, counts = rows[kept], block.take(kept), pile_of[kept], counts[kept]
@@ -105,5 +105,5 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
     apart, usable = repeats[cleaned.rows[strangers]].sum(), repeats[cleaned.rows].sum()
     if settings.sets_outliers_apart and apart > _MANY_STRANGERS * usable:
         notify(f"Set apart for being in a language that has no clusters: {apart:,} of {usable:,} documents.")
-    space = Space(settings.tokenizer, cleaned.passages, piles, vocabulary, topics.weights)
+    space = Space(settings.tokenizer, cleaned.passages, piles, vocabulary, topics.weights, settings.plain)
     return Fit(rows, block, counts, topics, space, others)

@@ -16,6 +16,7 @@ WORD_FIELDS = np.dtype(
         ("written", "<u8"),  # tells apart every spelling, and every way of reading it
         ("term", "<u8"),  # the key that clustering counts: no case, one tone placement, English stemmed
         ("bare", "<u8"),  # the same without accents
+        ("head", "<u8"),  # the first syllable's key in a Vietnamese word of two, or 0
         ("role", "u1"),
         ("mode", "u1"),
         ("syllables", "u1"),

@@ -60,6 +60,8 @@ def _describe_words(ids: Ids, starts: Offsets, ends: Offsets, syllables: np.ndar
             word.bare = word.bare * _BASE + syllable.bare_key
         word.syllables = min(ends[row] - starts[row], 255)
         first = syllables[ids[starts[row]]]
+        if word.syllables == 2 and word.mode != Mode.ENGLISH.value:
+            word.head = first.key
         if word.syllables == 1:
             word.role = Role.STOP.value if first.origin == Origin.ENGLISH_FUNCTION.value else first.role
 
@@ -96,6 +98,7 @@ class _Prepared(NamedTuple):
     segmenter: Segmenter
     stop_terms: Keys
     bare_stop_terms: Keys
+    phrases: Keys
 
 
 @lru_cache(maxsize=8)
@@ -107,7 +110,8 @@ def _prepare(stop_words: tuple[str, ...], phrases: tuple[str, ...]) -> _Prepared
     spans = zip(listed.offsets[: len(stop_words)], listed.offsets[1:], strict=False)
     stops = [canonical_words(" ".join(listed.forms[form] for form in listed.ids[start:end])) for start, end in spans]
     stems = english_terms(word for word in stops if word.isascii() and word.isalpha())["key"]
-    return _Prepared(segmenter, np.union1d(_keys(stops), stems), _keys(map(without_accents, stops)))
+    wholes = _keys(without_accents(canonical_words(phrase)) for phrase in phrases)
+    return _Prepared(segmenter, np.union1d(_keys(stops), stems), _keys(map(without_accents, stops)), wholes)
 
 
 @dataclass(frozen=True)
@@ -153,10 +157,11 @@ class Tokenizer:
         english = single & (table["mode"] == Mode.ENGLISH) & (syllables["origin"][found.ids[starts]] != Origin.ACCENTED)
         _mark_vietnamese(table)
         _stem(table, np.flatnonzero(english), [found.forms[form] for form in found.ids[starts[english]].tolist()])
-        if self.stop_words:
+        if self.stop_words or self.phrases:
             prepared = _prepare(self.stop_words, self.phrases)
             _mark(table, "any", prepared.stop_terms, Role.STOP)
             _mark(table, "bare", prepared.bare_stop_terms, Role.STOP)
+            table["head"][find(prepared.phrases, table["bare"]) >= 0] = 0
 
         _count_terms(tokens, offsets, table["role"] <= Role.NEGATION, documents)
         words = Words(table, *take_spans(found.data, found.starts[starts], found.ends[ends - 1]))

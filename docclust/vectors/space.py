@@ -63,7 +63,8 @@ class Space:
     piles: Piles
     vocabulary: Vocabulary
     weights: NDArray[np.float32]  # one for each term
+    plain: bool
 
     def vectors(self, block: Block) -> sparse.csr_matrix:
         """Unit rows for a block whose passages are already stripped. A document with no known term is all zeros."""
-        return weigh(self.vocabulary.count(block, self.piles.of(block.documents)), self.weights)
+        return weigh(self.vocabulary.count(block, self.piles.of(block.documents), self.plain), self.weights)

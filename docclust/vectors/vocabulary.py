@@ -12,13 +12,16 @@ from docclust.jit import kernel
 from docclust.parallel import spans, thread_map
 from docclust.text.arrays import Ids, Keys, Mask, Offsets, find, number, offsets_of
 from docclust.text.block import Block, Words
-from docclust.text.languages import Mode
+from docclust.text.languages import Language, Mode
+from docclust.text.spelling import KEY_BASE
 from docclust.text.syllables import Role
 from docclust.vectors.accents import Matches, is_bare, match_accents, no_matches
 
 MOST_TERMS = 100_000  # in each language; past that the rarest are dropped
 _SMALL = 50  # documents; so few need every word, even those that only one of them has
 _ROWS_AT_ONCE = 2048
+_SHORT = 30  # terms in a document
+_SYLLABLE_SHARE, _NEGATION_SHARE = np.float32(0.4), np.float32(0.3)  # of a use, in a short document
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,22 @@ class Lexicon:
         known = (columns >= 0) & (self.accents.shares > 0)
         entries = self.accents.shares[known], (match_ids[known], columns[known])
         return readings + _selection(match, len(firsts)) @ sparse.csr_matrix(entries, (len(firsts), len(self.keys)))
+
+    def short_readings(self, words: np.ndarray) -> sparse.csr_matrix:
+        """The same in a short Vietnamese text, which has few words in common with any other.
+
+        A compound counts for its syllables too, so that `giá` ties `tăng giá` to `giá cao`. A negation counts for
+        less, or it would tie complaints on every subject.
+        """
+        rows = np.flatnonzero((words["head"] > 0) & (words["role"] == Role.TERM))
+        syllables = words[np.repeat(rows, 2)]
+        syllables["term"][::2] = words["head"][rows]
+        syllables["term"][1::2] -= words["head"][rows] * np.uint64(KEY_BASE)
+        syllables["bare"] = np.where(is_bare(words[rows]).repeat(2), syllables["term"], 0)
+        offsets = np.searchsorted(rows, np.arange(len(words) + 1)) * 2
+        parts = _ones(np.arange(len(syllables), dtype=np.int32), offsets, len(syllables)) @ self.readings(syllables)
+        shares = sparse.diags(np.where(words["role"] == Role.NEGATION, _NEGATION_SHARE, np.float32(1)), format="csr")
+        return shares @ self.readings(words) + _SYLLABLE_SHARE * parts
 
 
 def _selection(columns: np.ndarray, width: int) -> sparse.csr_matrix:
@@ -77,16 +96,27 @@ class Vocabulary:
         """Each column's pile."""
         return np.repeat(np.arange(len(self.lexicons)), [len(lexicon.keys) for lexicon in self.lexicons])
 
-    def count(self, block: Block, piles: np.ndarray | None = None) -> sparse.csr_matrix:
-        """Documents by terms, float32. A word typed without accents may count in part for several terms."""
-        each = [lexicon.readings(block.words.table) for lexicon in self.lexicons]
+    def count(self, block: Block, piles: np.ndarray | None = None, plain: bool = True) -> sparse.csr_matrix:
+        """Documents by terms, float32. A word typed without accents may count in part for several terms.
+
+        Unless `plain`, short Vietnamese documents have readings of their own.
+        """
+        words, facts = block.words.table, block.documents
+        short = (facts["terms"] <= _SHORT) & (facts["language"] == Language.VI) & (not plain)
+        each = [lexicon.readings(words) for lexicon in self.lexicons]
+        if short.any():
+            pairs = zip(each, self.lexicons, strict=True)
+            each = [sparse.vstack([usual, lexicon.short_readings(words)], "csr") for usual, lexicon in pairs]
         readings = each[0] if len(each) == 1 else sparse.block_diag(each, "csr")
+        shifts = (short * len(words)).astype(np.int32)  # to each document's own rows of the readings
+        if piles is not None and len(each) > 1:
+            shifts += piles.astype(np.int32) * each[0].shape[0]
 
         def count_rows(span: tuple[int, int]) -> sparse.csr_matrix:
             offsets = block.offsets[span[0] : span[1] + 1]
             tokens = block.tokens[offsets[0] : offsets[-1]]
-            if piles is not None and len(each) > 1:
-                tokens = tokens + np.repeat(piles[slice(*span)].astype(np.int32) * each[0].shape[0], np.diff(offsets))
+            if (own := shifts[slice(*span)]).any():
+                tokens = tokens + np.repeat(own, np.diff(offsets))
             counts = _ones(tokens, offsets - offsets[0], readings.shape[0]) @ readings
             counts.sort_indices()
             return counts
