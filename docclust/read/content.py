@@ -26,7 +26,7 @@ def titled(title: str, body: str) -> str:
 
 def first_line(text: str) -> str:
     """The opening line, if it is short enough to be a title and more follows."""
-    line, _, rest = text[: 2 * TITLE_LENGTH].lstrip().partition("\n")
+    line, _, rest = text[: 2 * TITLE_LENGTH].lstrip().replace("\r", "\n").partition("\n")
     return line.strip() if rest.strip() and len(line) <= TITLE_LENGTH else ""
 
 

@@ -23,6 +23,8 @@ _SUSPECT_NAMES = (
 _SUSPECTS = ":is(div, section, ul, ol, p, form, figure, header):is({})".format(
     ", ".join(f"[class*={name} i], [id*={name} i]" for name in _SUSPECT_NAMES.split())
 )
+# Without these, a page is one run of paragraphs and there is nothing to choose between.
+_CHOICES = "a[href], :is(div, section, article, main, header, form, center):not(:only-child), table"
 _LAYOUT = PlainText(layout="strict", bullet="", table_cell_separator="\n")
 _TRUSTED_SHARE = 0.6
 _LINK_SHARE = 0.7  # of a block's text, past which it is a list of links
@@ -48,7 +50,7 @@ def main_text(page: Document, summary: str, fast: bool) -> str:
     unpruned = page.html
     _drop_suspects(page)
     whole = plain_text(page)
-    if whole and page.select_one("a[href]") is None:  # a document or a fragment, with no site around it
+    if whole and page.select_one(_CHOICES) is None:
         return whole
     headlines = [] if sum(map(_is_headline, page.select("h1"))) == 1 else _linked_headlines(page)
     text = _article(page, None if fast or len(unpruned) > _LARGE else unpruned)

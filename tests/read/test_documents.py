@@ -38,6 +38,11 @@ def test_plain_text_in_other_encodings(one, data):
     assert one("a.txt", data)[1:3] == (TEXT, "Ngân hàng giảm lãi suất")
 
 
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_the_title_is_the_first_line_however_lines_end(one, ending):
+    assert one("a.txt", TEXT.replace("\n", ending)).title == "Ngân hàng giảm lãi suất"
+
+
 def test_western_text_and_a_stray_byte():
     assert decode("the café’s naïve “résumé”".encode("cp1252")) == "the café’s naïve “résumé”"
     assert decode(TEXT.encode() + b"\xe1") == TEXT + "\ufffd"
@@ -80,6 +85,11 @@ def test_an_article_without_its_surroundings(one, extractor):
     document = one("a.htm", page, extractor=extractor)
     assert document.text.split("\n") == ["Lãi suất giảm", PROSE.strip(), PROSE.strip()]
     assert (document.title, document.url) == ("Lãi suất giảm", "https://bao.vn/lai-suat")
+
+
+def test_a_page_without_links_still_loses_its_masthead(one):
+    page = f"<div><div>Nhịp Phố</div></div><div><p>{PROSE}</p><p>{PROSE}</p></div>"
+    assert one("a.html", page).text.split("\n") == [PROSE.strip()] * 2
 
 
 def test_an_article_in_several_blocks_is_whole(one):

@@ -157,7 +157,7 @@ def test_a_web_page_under_a_workbooks_name(tmp_path):
 @pytest.mark.parametrize("ending", [b"\r\n", b"\r", b" \n", b" \t\r\n"])
 def test_a_web_archive_with_changed_line_ends(tmp_path, ending):
     page = samples.as_mhtml("\n".join(TEXTS))
-    assert texts(tmp_path, "a.mht", page.replace(b"=\n", b"=" + ending)) == texts(tmp_path, "b.mht", page)
+    assert texts(tmp_path, "a.mht", page.replace(b"\n", ending)) == texts(tmp_path, "b.mht", page)
 
 
 @pytest.mark.parametrize(

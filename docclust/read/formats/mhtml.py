@@ -1,7 +1,6 @@
 """A page saved as a single file."""
 
 import email
-import re
 
 from docclust.read.content import Content
 from docclust.read.decoding import encodable
@@ -9,12 +8,10 @@ from docclust.read.formats import html
 from docclust.read.limits import Unreadable
 from docclust.read.options import ReadOptions
 
-# Mail and editors change line ends and pad lines, which would undo the joins of quoted-printable text.
-_SOFT_BREAK = re.compile(rb"=(?:[ \t]+(?:\r\n?|\n)|\r(?!\n))")
-
 
 def parse(data: bytes, options: ReadOptions) -> Content:
-    data = _SOFT_BREAK.sub(b"=\r\n", data)
+    # Mail and editors change line ends and pad lines, which would undo the joins of quoted-printable text.
+    data = b"\r\n".join(line.rstrip(b" \t") for line in data.splitlines())
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
     for part in message.walk():
         page = part.get_payload(decode=True) if part.get_content_subtype() in ("html", "xhtml+xml") else None

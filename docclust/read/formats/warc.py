@@ -45,7 +45,7 @@ def pages(file: File, prefix: str) -> Iterator[File | Document]:
         except OSError as error:
             raise Unreadable(f"damaged, cut off or not a WARC, after {found:,} pages ({error})") from error
     if not found:
-        raise Unreadable("the crawl holds no pages, only such things as pictures, scripts and redirects")
+        raise Unreadable("the crawl holds no pages (pictures, scripts and redirects are left out)")
 
 
 def _page(record: WarcRecord, file: File, prefix: str) -> File | Document | None:
