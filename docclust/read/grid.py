@@ -62,9 +62,10 @@ def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterato
 
 
 def _is_lower_tier(row: Sequence[Any], header: Sequence[Any], options: ReadOptions) -> bool:
-    """Familiar names only, some of them under the blank that a merged cell leaves."""
+    """Names, half or more of them familiar, some of them under the blank that a merged cell leaves."""
     filled = [(cell, upper) for cell, upper in zip(row, header, strict=False) if not is_blank(cell)]
-    named = len(filled) > 1 and all(is_header_name(cell, options) for cell, _ in filled)
+    named = 2 * sum(is_header_name(cell, options) for cell, _ in filled) >= len(filled) > 1
+    named = named and not any(is_numeric(cell) or len(cell.split()) > 4 for cell, _ in filled)
     return named and any(is_blank(upper) for _, upper in filled)
 
 

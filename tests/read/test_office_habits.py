@@ -2,6 +2,7 @@ import io
 import os
 import subprocess
 import sys
+import unicodedata
 import zipfile
 
 import pytest
@@ -78,6 +79,25 @@ def test_rows_that_only_resemble_a_footer_or_follow_the_totals_are_kept(tmp_path
 )
 def test_headers_in_tiers_numbered_or_repeated(tmp_path, name, table):
     assert read_table(write(tmp_path, {name: SAVERS[name](table)}) / name) == (HEADER, ROWS)
+
+
+def test_a_lower_tier_may_hold_an_unfamiliar_name(tmp_path):
+    rows = [["STT", "Khách hàng", "", "Ý kiến"], ["", "Họ tên", "Nơi ở", ""], ["1", "Lê An", "Huế", TEXTS[0]]]
+    table = read_table(write(tmp_path, {"a.xlsx": as_xlsx(rows)}) / "a.xlsx")
+    assert table == (["STT", "Họ tên", "Nơi ở", "Ý kiến"], rows[2:])
+
+
+@pytest.mark.parametrize(
+    ("stored", "name"),
+    [
+        (unicodedata.normalize("NFD", "Tin tức/Đội tuyển.TXT").encode(), "Tin tức/Đội tuyển.TXT"),
+        (samples.cp1258("Tin tức\\Đội tuyển.txt"), "Tin tức/Đội tuyển.txt"),
+        ("Bài báo.txt".encode("cp437"), "Bài báo.txt"),
+    ],
+)
+def test_names_in_zips_from_macos_and_windows(tmp_path, stored, name):
+    archive = samples.as_zip({"x" * len(stored): TEXTS[0]}).replace(b"x" * len(stored), stored)
+    assert [one.id for one in read(write(tmp_path, {"a.ZIP": archive}))] == [f"a.ZIP!{name}"]
 
 
 def test_one_column_has_no_footer(tmp_path):

@@ -29,8 +29,9 @@ def members(file: File, options: ReadOptions) -> Iterator[File]:
 
 
 def _name(member: ZipInfo) -> str:
-    """macOS writes decomposed UTF-8 names without saying so, and some Windows tools write backslashes."""
+    """macOS writes decomposed UTF-8 names without saying so; Windows writes its code page, and at times backslashes."""
     name = member.filename
     if not (name.isascii() or member.flag_bits & _UTF8_FLAG) and name == member.orig_filename:
-        name = decode(name.encode("cp437"))
+        stored = name.encode("cp437")  # the code page of English Windows, which has its letters below 0xC0
+        name = decode(stored) if max(stored) >= 0xC0 else name
     return unicodedata.normalize("NFC", name).replace("\\", "/")
