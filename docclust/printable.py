@@ -1,9 +1,8 @@
 """Users' text, made safe to show."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
+from operator import methodcaller
 
 # Controls (terminal escapes among them), direction overrides and the lone surrogates of undecodable file names.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -28,9 +27,27 @@ def markdown_text(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows([csv_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    return out.getvalue()
+    return "".join([",".join(map(_csv_field, row)) + "\r\n" for row in rows])
+
+
+def _csv_field(cell: object) -> str:
+    """The csv module quotes a letter at a time, and takes five times as long over articles."""
+    if not isinstance(cell, str):
+        return "" if cell is None else str(cell)
+    text = csv_cell(cell)
+    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text or "\r" in text else text
+
+
+def json_bytes(value: object) -> bytes:
+    """NumPy's arrays and numbers may be among the values. NaN is written as null."""
+    import msgspec
+
+    return msgspec.json.encode(value, enc_hook=methodcaller("tolist"))
+
+
+def script_json(value: object) -> bytes:
+    """With no `<` left, no text can end the script element that holds it."""
+    return json_bytes(value).replace(b"<", rb"\u003c")
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:

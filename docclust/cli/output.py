@@ -66,7 +66,7 @@ class Output:
             count = copy_to(result, self.folder)
             log.info(f"Copied {count:,} file{'s' * (count != 1)} to {self.folder}")
         if self.format == Format.table:
-            screen = Screen(get_terminal_size().columns, shows_colour(), shows_unicode())
+            screen = Screen(*get_terminal_size(), shows_colour(), shows_unicode())
             if not screen.unicode:
                 log.info("This console is not UTF-8, so accents are left out; PYTHONIOENCODING=utf-8 keeps them.")
             write_data(terminal_report(result, Wording(self.language), screen).encode())

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import orjson
 
 from docclust import __version__
 from docclust.parallel import spans
+from docclust.printable import json_bytes
 from docclust.result import Assignment, Cluster, Result
 
 _ALWAYS = frozenset(["id", "cluster", "nearest", "similarity", "status"])
@@ -46,12 +46,12 @@ def json_pieces(result: Result) -> Iterator[bytes]:
         "agreement": result.agreement and result.agreement._asdict(),
         "notices": result.notices,
     }
-    yield orjson.dumps(head, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)[:-1] + b',"documents":['
+    yield json_bytes(head)[:-1] + b',"documents":['
     documents = result.documents
     for start, end in spans(len(documents), 5000):
         batch = list(map(_document, documents[start:end]))
         if documents.memberships is not None:
             for row, shares in zip(batch, documents.memberships[start:end].astype(np.float64).round(8), strict=True):
                 row["memberships"] = None if np.isnan(shares[0]) else shares.tolist()
-        yield b"," * bool(start) + orjson.dumps(batch)[1:-1]
+        yield b"," * bool(start) + json_bytes(batch)[1:-1]
     yield b"]}\n"

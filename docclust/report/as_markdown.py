@@ -52,7 +52,7 @@ def _set_apart(result: Result, say: Wording) -> Iterator[str]:
     for name, rows in zip(kinds._fields, kinds, strict=True):
         shown = rows[:_LISTED].tolist()
         notes = [
-            say("copy_of", title=one.duplicate_of) if name == "copies" else say.reason(one.reason or "")
+            say("copy_of", title=one.duplicate_of) if name == "copies" else say.message(one.reason or "")
             for one in result.documents.at(shown)
         ]
         sections.append((name, len(rows), list(zip(shown, notes, strict=True))))
@@ -69,7 +69,7 @@ def markdown(result: Result, say: Wording) -> str:
         f"# {summary.headline(result, say)}",
         summary.what_was_read(result, say),
         _table(result.clusters, say),
-        _bullets(map(markdown_text, summary.findings(result, say))),
+        _bullets(map(markdown_text, [*summary.findings(result, say), *[say("weak")] * result.weak])),
     ]
     for cluster in result.clusters:
         typical = summary.typical_rows(result, cluster)

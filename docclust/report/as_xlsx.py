@@ -1,12 +1,12 @@
 """A workbook with a sheet of clusters and a sheet of documents."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,11 +17,14 @@ from xlsxwriter.exceptions import FileCreateError
 
 from docclust.errors import InputError
 from docclust.notices import notify, tracked
+from docclust.read.decoding import encodable
 from docclust.report import summary
 from docclust.report.rows import Rows, as_text
 from docclust.result import Result
 
 _CELL_UNITS = 32_767  # of UTF-16
+_WAS_CUT = -2  # as XlsxWriter says it
+_MEASURED_ROWS = 200  # for the widths of the columns
 _COLUMNS = 16_384
 _EXACT = 10**15  # Excel keeps fifteen digits
 _TIMES = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
@@ -44,37 +47,27 @@ class _Writer:
         self.heading = workbook.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#24406B"})
         self.times = {kind: workbook.add_format({"num_format": shown}) for kind, shown in _TIMES.items()}
 
-    def _text(self, sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
-        units = text.encode("utf-16-le", "replace")
-        self.cut += len(units) > 2 * _CELL_UNITS
-        text = units[: 2 * _CELL_UNITS].decode("utf-16-le", "ignore")
-        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
-            sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
-        elif text:
-            sheet.write_string(row, column, text, *style)
-
-    def _cell(self, sheet: Any, row: int, column: int, cell: Any) -> None:
-        if isinstance(cell, bool):
+    def _cell(self, sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
+        if isinstance(cell, str) or not _is_exact(cell):
+            if text := as_text(cell):
+                self.cut += sheet.write_string(row, column, encodable(text), style) == _WAS_CUT
+        elif isinstance(cell, bool):
             sheet.write_boolean(row, column, cell)
-        elif isinstance(cell, str) or not _is_exact(cell):
-            self._text(sheet, row, column, as_text(cell))
         elif type(cell) in _TIMES:
             sheet.write_datetime(row, column, cell, self.times[type(cell)])
         else:
             sheet.write_number(row, column, cell)
 
-    def sheet(self, name: str, header: Sequence[str], parts: Iterable[Sequence[Sequence[Any]]]) -> None:
-        """Each part is a list of columns."""
-        sheet, rest = self.workbook.add_worksheet(name), iter(parts)
-        first = next(rest)
+    def sheet(self, name: str, header: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
+        sheet, top = self.workbook.add_worksheet(name), list(islice(rows, _MEASURED_ROWS))
         for column, heading in enumerate(header):
-            longest = max((len(as_text(cell)) for cell in first[column][:200]), default=0)
+            longest = max(len(as_text(cells[column])) for cells in top)
             sheet.set_column(column, column, min(max(len(heading) + 4, longest + 2), 60))
-            self._text(sheet, 0, column, heading, self.heading)
-        row = 0
-        for row, cells in enumerate(chain.from_iterable(zip(*part, strict=True) for part in chain([first], rest)), 1):
+            self._cell(sheet, 0, column, heading, self.heading)
+        for row, cells in enumerate(chain(top, rows), 1):
             for column, cell in enumerate(cells):
-                self._cell(sheet, row, column, cell)
+                if cell is not None:
+                    self._cell(sheet, row, column, cell)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, row, len(header) - 1)
 
@@ -102,7 +95,7 @@ def _clusters(result: Result) -> Iterator[dict[str, Any]]:
 def _packing_quickly() -> Iterator[None]:
     """XlsxWriter has no setting for this, and spends most of its time on long texts at zlib's usual level."""
     usual = xlsxwriter.workbook.ZipFile
-    xlsxwriter.workbook.ZipFile = partial(usual, compresslevel=2)
+    xlsxwriter.workbook.ZipFile = partial(usual, compresslevel=1)
     try:
         yield
     finally:
@@ -118,8 +111,9 @@ def write_workbook(result: Result, path: Path) -> None:
         workbook = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         workbook.set_properties({"author": "docclust"})
         writer = _Writer(workbook)
-        writer.sheet("Clusters", header, [[[cluster[name] for cluster in clusters] for name in header]])
-        writer.sheet("Documents", table.header, tracked("Writing the workbook", table, len(result.plan.parts)))
+        writer.sheet("Clusters", header, ([cluster[name] for name in header] for cluster in clusters))
+        parts = tracked("Writing the workbook", table, len(result.plan.parts))
+        writer.sheet("Documents", table.header, chain.from_iterable(parts))
         try:
             with _packing_quickly():
                 workbook.close()

@@ -43,7 +43,7 @@ def _unclaimed(names: Iterable[str], own: Iterable[str]) -> list[str]:
 
 
 class Rows:
-    """Iterating gives each part's columns. The sources are read twice, since any row may bring a new column."""
+    """Iterating gives each part's rows. The sources are read twice, since any row may bring a new column."""
 
     def __init__(self, result: Result) -> None:
         self._result = result
@@ -81,8 +81,8 @@ class Rows:
         own_columns = ([own.get(name) for own in cells] for name in self._own)
         return [*map(found.__getitem__, self._leading), *own_columns, *map(found.__getitem__, self._trailing)]
 
-    def __iter__(self) -> Iterator[list[Sequence[Any]]]:
+    def __iter__(self) -> Iterator[list[tuple[Any, ...]]]:
         offsets = self._result.documents.catalog.offsets.tolist()
         for part, (start, end) in zip(self._result.plan.parts, pairwise(offsets), strict=True):
             if end > start:
-                yield self._columns(range(start, end), _rows_of(part))
+                yield list(zip(*self._columns(range(start, end), _rows_of(part)), strict=True))

@@ -114,14 +114,12 @@ def findings(result: Result, say: Wording) -> list[str]:
     found = []
     for choice in result.choices:
         scores = " ".join(f"{k}:{score}" for k, score in relative_scores(choice).items())
-        found.append(f"{why_k(choice, say)} {say('k_scores')}: {scores}")
-    if is_bilingual(result):
-        found.append(say("once_per_language"))
+        found += [why_k(choice, say), f"{say('k_scores')}: {scores}"]
     if result.silhouette is not None:
         found.append(say("silhouette_is", value=say.number(result.silhouette, 3)))
+    if is_bilingual(result):
+        found.append(say("once_per_language"))
     if agreement := result.agreement:
         scored = {name: say.number(getattr(agreement, name), 3) for name in ("ami", "nmi", "ari", "purity")}
         found.append(say("agreement_is", n=agreement.documents, **scored))
-    if result.weak:
-        found.append(say("weak"))
     return found

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 from rich.cells import cell_len, set_cell_size
 
@@ -11,12 +12,13 @@ from docclust.report import summary
 from docclust.report.wording import Wording
 from docclust.result import Cluster, Result
 
-_NARROWEST, _WIDEST = 40, 120
+_NARROWEST, _WIDE, _WIDEST = 40, 120, 160
+_OTHER_LINES = 10  # about, above and below the clusters
 _FEW_CLUSTERS = 4  # which leave room for all their terms and typical documents
 _USUAL_TERMS = 10  # any other number was asked for, and is shown in full
 _BETWEEN = 3
 _BOLD, _DIM, _BLUE = "1", "2", "36"
-_STAND_INS = str.maketrans({"đ": "d", "Đ": "D", "‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-"})
+_STAND_INS = str.maketrans("đĐ‘’“”–—·»", "dD''\"\"--|>")
 
 
 def as_ascii(text: str) -> str:
@@ -30,6 +32,7 @@ def as_ascii(text: str) -> str:
 @dataclass(frozen=True)
 class Screen:
     columns: int = 80
+    lines: int = 24
     colour: bool = False
     unicode: bool = True
 
@@ -69,58 +72,83 @@ class Screen:
 
 
 class _Table:
+    """A cluster has a line of figures, label and terms, and its typical document below that, or else beside it."""
+
     def __init__(self, result: Result, say: Wording, screen: Screen) -> None:
         self.result, self.say, self.screen = result, say, screen
+        self.is_full = result.k <= _FEW_CLUSTERS or result.settings.top_terms != _USUAL_TERMS
+        self.is_beside = not self.is_full and screen.width >= _WIDE and 2 * result.k + _OTHER_LINES > screen.lines
         self.largest = max(max(cluster.size for cluster in result.clusters), 1)
-        self.names = ["size"]
-        self.names += ["distinct"] * any(cluster.distinct != cluster.size for cluster in result.clusters)
-        self.names += ["cohesion", *["language"] * summary.is_bilingual(result)]
-        self.headings = [screen.clean(say(f"column_{name}")) for name in self.names]
-        rows = [self.headings, *map(self._figures, result.clusters)]
-        self.widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        self.indent = " " * (max(len(str(cluster.id)) for cluster in result.clusters) + 2)
-        spare = screen.width - len(self.indent) - sum(self.widths) - 2 * len(self.widths) - 1
-        longest = max(cell_len(screen.clean(cluster.label)) for cluster in result.clusters)
-        self.bar_width = min(max(spare - longest - 1, spare // 7), spare // 4)
-        self.label_width = spare - self.bar_width
+        self.id_width = max(len(str(cluster.id)) for cluster in result.clusters)
+        self.size_width = max(len(say.number(self.largest)), len(say("column_size")))
+        self.distinct_width = max(len(self._distinct(cluster)) for cluster in result.clusters)
+        self.bar_width = max(screen.width // 16, 6)
+        self.indent = " " * (self.id_width + self.size_width + self.distinct_width + self.bar_width + 4)
+        self.room = screen.width - len(self.indent) - len("  0.00")
+        self.names_width = self.room * 11 // 20 if self.is_beside else self.room
 
-    def _figures(self, cluster: Cluster) -> list[str]:
-        number = self.say.number
-        figures = {"size": number(cluster.size), "distinct": number(cluster.distinct), "language": cluster.language}
-        figures["cohesion"] = number(cluster.cohesion, 2)
-        return [figures[name] for name in self.names]
-
-    def _line(self, number: str, label: str, share: float, figures: list[str], style: str) -> str:
-        screen = self.screen
-        name = f"{number.rjust(len(self.indent) - 2)}  {screen.cut(label, self.label_width)}"
-        gap = " " * (len(self.indent) + self.label_width + 1 - cell_len(name))
-        shown = "".join(figure.rjust(width + 2) for figure, width in zip(figures, self.widths, strict=True))
-        return screen.styled(name, style) + gap + screen.styled(screen.bar(share, self.bar_width), _BLUE) + shown
+    def _distinct(self, cluster: Cluster) -> str:
+        return f" ({self.say.number(cluster.distinct)})" if cluster.distinct != cluster.size else ""
 
     def heading(self) -> str:
-        return self._line("#", self.say("n_clusters", n=self.result.k), 0, self.headings, _DIM)
+        screen, say = self.screen, self.say
+        figures = f"{'#':>{self.id_width}} {say('column_size'):>{self.size_width}}"
+        figures += f" ({say('column_distinct')})" if self.distinct_width else ""
+        names = say("n_clusters", n=self.result.k) + ("" if self.is_full else f" · {say('column_terms')}")
+        last = say("column_cohesion")
+        line = figures.ljust(len(self.indent) - 1) + " " + names
+        line = line[: screen.width - len(last) - 1].ljust(screen.width - len(last)) + last
+        return screen.styled(line if screen.unicode else as_ascii(line), _DIM)
 
-    def document(self, row: int, before: str = "", after: str | None = None) -> str:
+    def _other_terms(self, cluster: Cluster, room: int) -> str:
+        """As many as fit of the top terms that the label does not hold."""
+        named, shown = f" {cluster.label.casefold().replace(',', ' ')} ", ""
+        for term in (term.term for term in cluster.terms if f" {term.term.casefold()} " not in named):
+            longer = f"{shown}, {self.screen.clean(term)}" if shown else f" {self.screen.clean(f'· {term}')}"
+            if cell_len(longer) > room:
+                break
+            shown = longer
+        return shown
+
+    def _row(self, number: str, label: str, cluster: Cluster, beside: str = "") -> str:
+        screen, say = self.screen, self.say
+        label = screen.cut(label, self.names_width)
+        terms = "" if self.is_full else self._other_terms(cluster, self.names_width - cell_len(label))
+        if beside:
+            terms += " " * (self.names_width + 2 - cell_len(label + terms))
+        last = say.number(cluster.cohesion, 2).rjust(screen.width - len(self.indent) - cell_len(label + terms + beside))
+        return (
+            f"{number:>{self.id_width}} {say.number(cluster.size):>{self.size_width}}"
+            f"{screen.styled(self._distinct(cluster).ljust(self.distinct_width), _DIM)} "
+            f"{screen.styled(screen.bar(cluster.size / self.largest, self.bar_width), _BLUE)}  "
+            f"{screen.styled(label, _BOLD) if number else label}{terms}{screen.styled(beside + last, _DIM)}"
+        )
+
+    def _title(self, row: int, room: int, before: str = "", after: str | None = None) -> str:
         """A title, and after it the id if there is room."""
         screen, catalog = self.screen, self.result.documents.catalog
-        room = screen.width - len(self.indent) - 2
         note = f" ({screen.clean(after or catalog.ids[row])})"
-        title = screen.cut(before + (catalog.titles[row] or catalog.ids[row]), room - (len(note) if after else 0))
-        note = note if cell_len(title + note) <= room else ""
-        return screen.styled(f"{self.indent}{'»' if screen.unicode else '>'} {title}{note}", _DIM)
+        title = screen.cut(f"» {before}{catalog.titles[row] or catalog.ids[row]}", room - (len(note) if after else 0))
+        return title + note if cell_len(title + note) <= room else title
+
+    def document(self, row: int, before: str = "", after: str | None = None) -> str:
+        title = self._title(row, self.screen.width - len(self.indent), before, after)
+        return self.indent + self.screen.styled(title, _DIM)
 
     def cluster(self, cluster: Cluster) -> Iterator[str]:
-        yield self._line(str(cluster.id), cluster.label, cluster.size / self.largest, self._figures(cluster), _BOLD)
-        terms = [term.term + "," * (place < len(cluster.terms)) for place, term in enumerate(cluster.terms, 1)]
-        lines = list(self.screen.wrapped(terms, self.indent, self.indent))
-        is_brief = self.result.k > _FEW_CLUSTERS and self.result.settings.top_terms == _USUAL_TERMS
-        yield from [line.removesuffix(",") for line in lines[:1]] if is_brief else lines
-        typical = summary.typical_rows(self.result, cluster)
-        for row, is_centre in typical if self.result.k <= _FEW_CLUSTERS else typical[:1]:
-            yield self.document(row, f"{self.say('representative')}: " * is_centre)
+        typical = summary.typical_rows(self.result, cluster)[: None if self.result.k <= _FEW_CLUSTERS else 1]
+        titles = [(row, f"{self.say('representative')}: " * is_centre) for row, is_centre in typical]
+        beside = ""
+        if self.is_beside and titles:
+            row, before = titles.pop()
+            beside = self._title(row, self.room - self.names_width - 2, before)
+        yield self._row(str(cluster.id), cluster.label, cluster, beside)
+        if self.is_full:
+            terms = [term.term + "," * (place < len(cluster.terms)) for place, term in enumerate(cluster.terms, 1)]
+            yield from self.screen.wrapped(terms, self.indent, self.indent)
+        yield from starmap(self.document, titles)
         for child in cluster.subclusters:
-            label = f"{cluster.id}.{child.id} {child.label}"
-            yield self._line("", label, child.size / self.largest, self._figures(child), "0")
+            yield self._row("", f"{cluster.id}.{child.id} {child.label}", child)
 
 
 def terminal_report(result: Result, say: Wording, screen: Screen) -> str:

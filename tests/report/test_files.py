@@ -21,6 +21,7 @@ from docclust.notices import collecting
 from docclust.read import lines, plan
 from docclust.report import formats, sources
 from docclust.report.wording import Wording
+from tests.read import samples
 
 SUFFIXES = [".html", ".md", ".json", ".csv", ".xlsx"]
 ADDED = ["cluster", "label", "similarity", "status", "reason"]
@@ -254,8 +255,29 @@ def test_both_languages_have_every_string_with_the_same_blanks():
         }
 
     assert blanks("en") == blanks("vi")
-    assert set(Wording("vi").strings["reasons"]) == set(filter(None, docclust.result.REASONS))
     assert Wording("vi").number(33759.5, 1) == "33.759,5"
+
+
+def test_reasons_and_notices_are_translated_and_keep_their_names():
+    say = Wording("vi").message
+    assert all(say(reason) != reason for reason in filter(None, docclust.result.REASONS))
+    assert say("{0}: a.csv: the table has no rows") == "{0}: a.csv: bảng không có dòng nào"
+    assert say('a.ods has several sheets: "{}", "B"; choose with --sheet.').startswith(
+        'a.ods có nhiều trang tính: "{}"'
+    )
+    assert say("something else") == "something else"
+    assert Wording("en").message("no text") == "no text"
+
+
+def test_a_vietnamese_report_has_no_english_notice_or_reason(run, folder):
+    rows = [["BÁO CÁO"], ["STT", "Ý kiến"], *([n, "ngân hàng giảm lãi suất " * n] for n in (1, 2, 3)), ["Tổng", 3]]
+    files = {"a.csv": samples.as_csv(rows), "b.pdf": "%PDF-", "c.jpg": "x", "d.txt": bytes(99), "e.docx": "x"}
+    samples.write(folder, files)
+    assert run("cluster", folder, "-k", 2, "-o", folder / "r.html", "--report-language", "vi").returncode == 0
+    content = json.loads(re.search('id="content">(.*?)</script>', (folder / "r.html").read_text(encoding="utf-8"))[1])
+    told = [*content["notices"], *content["documents"]["problem"].values()]
+    assert len(told) == 7
+    assert not [message for message in told if message.isascii()]
 
 
 def test_a_notebook_shows_a_table_of_text(hostile):

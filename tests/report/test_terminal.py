@@ -1,10 +1,12 @@
 import io
 import json
 import os
+import random
 import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -25,19 +27,25 @@ def flowing(result):
     return " ".join(shown(result).split())
 
 
-def test_each_cluster_has_its_label_terms_title_and_subclusters(corpus):
-    text = flowing(corpus)
+@pytest.mark.parametrize("screen", [{}, {"columns": 120}, {"columns": 120, "lines": 50}])
+def test_each_cluster_has_its_size_label_terms_title_and_subclusters(corpus, screen):
+    text = " ".join(shown(corpus, **screen).split())
     for cluster in corpus.clusters:
-        assert f"{cluster.id} {cluster.label[:20]}" in text
-        assert ", ".join(term.term for term in cluster.terms[:5]) in text
-        assert corpus.documents[cluster.example_rows[0]].title[:60] in text
+        words = re.search(rf"{cluster.id} {cluster.size} [█-▏]+ {cluster.label} ([^»]*)»", text)[1] + cluster.label
+        assert all(term.term.lower() in words.lower() for term in cluster.terms[:2])
+        assert corpus.documents[cluster.example_rows[0]].title[:30] in text
         assert all(f"{cluster.id}.{child.id} {child.label[:10]}" in text for child in cluster.subclusters)
 
 
-def test_many_clusters_take_three_lines_each_unless_more_terms_are_asked_for(run, corpus_path):
-    lines = run("cluster", corpus_path, "-k", 12).stdout.split("\n\n")[1].splitlines()
-    assert len(lines) == 1 + 3 * 12
-    assert not any(line.endswith(",") for line in lines)
+@pytest.mark.parametrize(("columns", "lines", "each"), [(80, 24, 2), (120, 24, 1), (120, 50, 2)])
+def test_a_cluster_takes_two_lines_or_one_if_the_screen_is_wide_and_short(corpus, columns, lines, each):
+    flat = replace(corpus, clusters=[replace(cluster, subclusters=[]) for cluster in corpus.clusters])
+    table = shown(flat, columns=columns, lines=lines).split("\n\n")[1].splitlines()
+    assert len(table) == 1 + each * corpus.k
+    assert max(map(cell_len, table)) == columns
+
+
+def test_all_the_terms_that_are_asked_for_are_shown(run, corpus_path):
     asked = ("cluster", corpus_path, "-k", 12, "--top-terms", 15)
     text = " ".join(run(*asked).stdout.split())
     for cluster in json.loads(run(*asked, "--format", "json").stdout)["clusters"]:
@@ -53,24 +61,30 @@ def test_the_choice_of_k_and_the_measures_are_given(corpus):
     assert "a topic appears once per language" in text
     assert f"Silhouette {corpus.silhouette:.3f}" in text
     assert "AMI {:.3f}, NMI {:.3f}, ARI {:.3f}, purity {:.3f}".format(*corpus.agreement) in text
-    assert "weak" not in text
-    assert "clusters are weak" in flowing(replace(corpus, weak=True))
+
+
+def test_weak_clusters_are_told_of_once(run, tmp_path):
+    chance, words = random.Random(0), ["".join(letters) for letters in product("bdfgkmpz", "aiou", "bdkpz", "aou")]
+    (tmp_path / "a.txt").write_text("\n".join(" ".join(chance.sample(words, 30)) for _ in range(200)))
+    done = run("cluster", tmp_path / "a.txt", "--lines", "--language", "en", "-k", 4, "-o", tmp_path / "a.md")
+    assert (done.stdout + done.stderr).count("clusters are weak") == 1
+    assert "clusters are weak" in (tmp_path / "a.md").read_text(encoding="utf-8")
 
 
 def test_the_first_line_counts_what_was_read(untidy):
     lines = shown(replace(untidy, seconds=1.26)).splitlines()
     assert lines[0] == "10 documents (7 vi, 1 other), 2 skipped, 1 copy, 1 outlier, 1.3 s"
-    assert lines[2].split()[-3:] == ["size", "distinct", "cohesion"]
-    assert lines[3].split()[-3:-1] == ["4", "3"]
+    assert lines[2].split()[:3] == ["#", "size", "(distinct)"]
+    assert lines[3].split()[:3] == ["0", "4", "(3)"]
 
 
 @given(st.text(max_size=120), st.integers(60, 130), st.booleans(), st.sampled_from(["en", "vi"]))
 def test_any_label_keeps_the_columns_aligned(hostile, label, columns, unicode, language):
     result = replace(hostile, clusters=[replace(hostile.clusters[0], label=label), hostile.clusters[1]])
     text = shown(result, language, columns=columns, unicode=unicode)
-    width = min(columns, 120)
+    width = columns
     assert max(map(cell_len, text.split("\n"))) <= width
-    assert [cell_len(line) for line in text.split("\n") if re.match(r"[#01]  ", line)] == [width] * 3
+    assert [cell_len(line) for line in text.split("\n") if re.match(r"[#01] ", line)] == [width] * 3
     assert not re.search(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", text)
     assert unicode or text.isascii()
 
@@ -94,7 +108,7 @@ def test_colour_is_for_terminals_that_want_it(monkeypatch, terminal, no_color, w
 
 
 def test_a_saved_models_ids_and_empty_clusters(assigned):
-    assert re.findall(r"^ ?(\d+)  ", shown(assigned), re.MULTILINE) == ["7", "3", "12"]
+    assert re.findall(r"^ ?(\d+) +\d", shown(assigned), re.MULTILINE) == ["7", "3", "12"]
 
 
 def test_representatives_and_documents_between_topics(fuzzy):

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from docclust.notices import progress
-from docclust.printable import one_line
+from docclust.printable import json_bytes, one_line
 from docclust.read import Plan
 from docclust.report import summary
 from docclust.report.html.excerpts import excerpts
@@ -46,7 +45,7 @@ def _own_labels(result: Result) -> dict[int, dict[str, Any]]:
     return {id_: {"total": own.total(), "top": own.most_common(_OWN_LABELS)} for id_, own in counts.items()}
 
 
-def _documents(result: Result, listed: np.ndarray, folder: Path | None) -> dict[str, Any]:
+def _documents(result: Result, say: Wording, listed: np.ndarray, folder: Path | None) -> dict[str, Any]:
     documents, catalog, rows = result.documents, result.documents.catalog, listed.tolist()
     return {
         "id": [catalog.ids[row] for row in rows],
@@ -56,7 +55,7 @@ def _documents(result: Result, listed: np.ndarray, folder: Path | None) -> dict[
             or (file_link(catalog.paths[row], folder) if folder and catalog.paths[row] else "")
             for row in rows
         ],
-        "problem": {at: catalog.problems[row] for at, row in enumerate(rows) if catalog.problems[row]},
+        "problem": {at: say.message(catalog.problems[row]) for at, row in enumerate(rows) if catalog.problems[row]},
         "outcome": documents.outcome[listed],
         "nearest": documents.nearest[listed],
         "subcluster": documents.subcluster[listed],
@@ -89,8 +88,8 @@ def _choices(result: Result, say: Wording) -> list[dict[str, Any]]:
 def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]:
     progress("Writing the report")
     listed, mapped, quoted = sample(result)
-    documents = _documents(result, listed, folder)
-    spare = _PAGE_BYTES - len(orjson.dumps(documents, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY))
+    documents = _documents(result, say, listed, folder)
+    spare = _PAGE_BYTES - len(json_bytes(documents))
     length = min(max(spare // max(len(quoted), 1) - 20, _SHORTEST), _LONGEST)
 
     with rereading():
@@ -110,6 +109,7 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
     divided = dict(summary.describe_between(result, say, len(listed)))
     mappable = (result.documents.original == np.arange(len(result.documents))) & (result.documents.nearest >= 0)
     wordy = (documents["original"] == np.arange(len(listed))) & ~result.documents.catalog.blank[listed]
+    weak = Wording()("weak")  # the page has its own warning
     return {
         "words": say.strings,
         "source": folder and _source(result.plan),
@@ -119,7 +119,7 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
         "languages": summary.languages(result),
         "bilingual": summary.is_bilingual(result),
         "statuses": STATUSES,
-        "reasons": [reason and say.reason(reason) for reason in REASONS],
+        "reasons": [reason and say.message(reason) for reason in REASONS],
         "clusters": clusters,
         "documents": documents,
         "allQuoted": len(quoted) >= np.count_nonzero(wordy),
@@ -130,8 +130,8 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
         ],
         "map": {
             "documents": np.searchsorted(listed, mapped),
-            "x": points[0].round(4),
-            "y": points[1].round(4),
+            "x": points[0].astype(np.float64).round(4),
+            "y": points[1].astype(np.float64).round(4),
         },
         "choices": _choices(result, say),
         "silhouette": result.silhouette,
@@ -139,5 +139,5 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
         "agreement": result.agreement and result.agreement._asdict(),
         "recipe": recipe(result, say, folder),
         # Notices may name the files that were read by their paths.
-        "notices": list(map(one_line, result.notices)) if folder else [],
+        "notices": [say.message(one_line(notice)) for notice in result.notices if folder and notice != weak],
     }

@@ -6,8 +6,7 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 
-import orjson
-
+from docclust.printable import script_json
 from docclust.report import summary
 from docclust.report.html.content import content
 from docclust.report.notebook import cluster_table
@@ -41,6 +40,4 @@ def page(result: Result, say: Wording, folder: Path | None) -> bytes:
         re.sub(r"\{\{(\w+)\}\}", lambda blank: blanks.get(blank[1]) or escape(say(blank[1])), half).encode()
         for half in _asset("page.html").split("{{content}}")
     )
-    data = orjson.dumps(content(result, say, folder), option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
-    # With no `<` left, no text can end the element that holds it.
-    return before + data.replace(b"<", rb"\u003c") + after
+    return before + script_json(content(result, say, folder)) + after
