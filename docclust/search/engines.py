@@ -18,7 +18,7 @@ from docclust.read.sources import identified
 from docclust.read.storage import File, Spool
 from docclust.search.hits import Results, hits_of
 
-_SOURCE = "the results"
+_SOURCE = "the input"
 # Where the hits are: SearXNG, Elasticsearch, Solr, Brave, Google, a Carrot2 request, and lists under plain names.
 _HITS = ("results", "hits.hits", "response.docs", "web.results", "items", "documents", "hits", "docs", "data")
 _QUERIES = (

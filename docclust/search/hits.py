@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from docclust.errors import InputError
@@ -88,28 +87,8 @@ def _flattened(row: Mapping[Any, Any], depth: int = 3) -> dict[str, Any]:
     return flat
 
 
-def _are_usual(records: Sequence[Any]) -> bool:
-    """Whether all are dicts of text under a hit's own names, with nothing to mend in their ids and addresses."""
-    if set(map(type, records)) != {dict} or not _USUAL.issuperset(chain.from_iterable(records)):
-        return False
-    if not {str}.issuperset(map(type, chain.from_iterable(map(dict.values, records)))):
-        return False
-    names = "".join([row.get("id", "") + row.get("url", "") for row in records])
-    return names.isprintable() and " " not in names
-
-
 def hits_of(records: Sequence[Any], options: ReadOptions, source: str) -> list[Hit]:
     """From hits, strings and mappings. Without an id of its own, a hit takes its position."""
-    if not (options.text_fields or options.id_field) and _are_usual(records):
-        return [
-            Hit(
-                row.get("id") or str(at),
-                plain_text(row.get("title", "")),
-                plain_text(row.get("snippet", "")),
-                row.get("url", ""),
-            )
-            for at, row in enumerate(records)
-        ]
     rows = {at: record for at, record in enumerate(records) if type(record) is dict or isinstance(record, Mapping)}
     rows = {at: row if row.keys() <= _USUAL else _flattened(row) for at, row in rows.items()}
     fields = _choose_fields(list(rows.values()), options, source)

@@ -11,7 +11,7 @@ from docclust.read import Plan, load
 from docclust.read.content import first_line
 from docclust.records import Document, Part
 from docclust.search.hits import Hit
-from docclust.search.query import Word, check_search, joined, words_of
+from docclust.search.query import Word, check_search, joined, lack_accents, words_of
 from docclust.search.ranking import DOCUMENTS_AT_ONCE, Ranker, pieces_of
 from docclust.search.snippets import snippets
 from docclust.text.arrays import Offsets, offsets_of
@@ -92,7 +92,7 @@ class Index:
         check_search(query, top)
         words = [part for word in words_of(query) for part in self._known(word)]
         ranker = self._ranker or Ranker(self._block, self._lengths, self._pieces.sought(words))
-        loosely = self._typed_bare | all(word.keys == word.bare_keys for word in words)
+        loosely = self._typed_bare | lack_accents(words)
         total, found = np.zeros(len(self)), np.zeros(len(self), np.bool_)
         for word in words:
             scores = ranker.scores(word, loosely)

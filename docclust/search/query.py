@@ -1,6 +1,5 @@
 """What a query asks for, and where a text has it."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +7,12 @@ import numpy as np
 from docclust.errors import UsageError
 from docclust.text.english import english_term
 from docclust.text.scan import Scan, scan
-from docclust.text.spelling import KEY_BASE, as_written, canonical, key_of
+from docclust.text.spelling import KEY_BASE, canonical, key_of, visible
 from docclust.text.syllables import Role, describe
 from docclust.text.tokenizer import Tokenizer
 
 LONGEST_QUERY = 1000  # characters
 LONGEST_RUN = 4  # syllables
-_SYLLABLE = re.compile(r"[^\W_]+(?:['’][^\W_]+|\+\+|#)?")
 
 
 class Word(NamedTuple):
@@ -52,6 +50,10 @@ def words_of(query: str) -> list[Word]:
     return words if any(word.telling for word in words) else [word._replace(telling=True) for word in words]
 
 
+def lack_accents(words: list[Word]) -> bool:
+    return all(word.keys == word.bare_keys for word in words)
+
+
 def joined(keys: tuple[int, ...]) -> int:
     """A word's key, from its syllables'."""
     return sum(key * KEY_BASE**power for power, key in enumerate(reversed(keys))) % 2**64
@@ -59,7 +61,8 @@ def joined(keys: tuple[int, ...]) -> int:
 
 def term_keys(text: str) -> set[int]:
     """The terms that a text could be read as: its English stems, and every run of syllables as a Vietnamese word."""
-    syllables = [canonical(syllable) for syllable in _SYLLABLE.findall(as_written(text[:LONGEST_QUERY]))]
+    found = scan([text[:LONGEST_QUERY]])
+    syllables = [canonical(found.forms[form]) for form in found.ids if found.forms[form][0].isalnum()]
     runs = (syllables[at : at + length] for at in range(len(syllables)) for length in range(1, LONGEST_RUN + 1))
     return {key_of(" ".join(run)) for run in runs} | {english_term(word)[0] for word in syllables}
 
@@ -76,3 +79,11 @@ def places(words: list[Word], found: Scan, loosely: np.ndarray) -> np.ndarray:
             fits &= np.roll((keys == key) | (loose & (bare_keys == bare)), -shift)
         starts[fits if word.stem is None else fits | (stems == word.stem)[found.ids]] = number
     return starts
+
+
+def matching_forms(query: str, texts: list[str]) -> list[str]:
+    """How the texts spell the query's syllables and English words, stop words aside, in lower case."""
+    words = [word for word in words_of(query) if word.telling]
+    parts = [part for word in words for part in (word.syllables() if len(word.keys) > 1 else [word])]
+    found, loosely = scan(texts), np.array([text.isascii() for text in texts], np.bool_) | lack_accents(words)
+    return sorted({visible(found.forms[form]).lower() for form in found.ids[places(parts, found, loosely) >= 0]})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +25,12 @@ class Pieces(NamedTuple):
     keys: Keys
     bare_keys: Keys
 
-    def sought(self, words: list[Word]) -> Self:
+    def sought(self, words: list[Word]) -> "Pieces":
         """Those that the words of a query can match."""
         stems = np.array([word.stem for word in words if word.stem is not None], np.uint64)
         bare_keys = np.array([joined(word.bare_keys) for word in words], np.uint64)
         rows = np.isin(self.bare_keys, bare_keys) | np.isin(self.keys, stems)
-        return self._make(column[rows] for column in self)
+        return Pieces(self.words[rows], self.keys[rows], self.bare_keys[rows])
 
 
 def pieces_of(words: Words) -> Pieces:

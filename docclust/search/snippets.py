@@ -34,6 +34,7 @@ def snippets(texts: list[str], words: list[Word], loosely: np.ndarray) -> list[s
         start = max(first, min(first + _opening(matches[first:last]) - _LEAD, last - _TOKENS))
         end = min(start + _TOKENS, last)
         text = found.data[found.starts[start] : found.ends[end - 1]].tobytes().decode() if end > start else ""
+        text = text.lstrip(".,;:!?) \n") if start > first else text
         cut = end < last or len(text) > _LONGEST
         passages.append("… " * (start > first) + as_written(text[:_LONGEST]) + " …" * cut)
     return passages

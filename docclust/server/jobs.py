@@ -46,7 +46,7 @@ class Job:
         self.size = 0  # bytes on disk, those still arriving included
         self.run: Run | None = None  # the latest
         self.tasks: set[asyncio.Task[Any]] = set()
-        self._running: asyncio.Task[None] | None = None
+        self._run_task: asyncio.Task[None] | None = None
         self._numbers = count()
 
     def new_path(self) -> Path:
@@ -73,17 +73,17 @@ class Job:
 
     def start_run(self, choices: dict[str, Any], turn: asyncio.Semaphore, spare: Spare) -> None:
         self.check_idle()
-        task, former, writing = {"stored": self.stored(), "choices": choices}, self.run, self._running
+        task, former, former_task = {"stored": self.stored(), "choices": choices}, self.run, self._run_task
         run = self.run = Run(self.new_path())
 
         async def steps() -> None:
-            if former and writing:
-                writing.cancel()
+            if former and former_task:
+                former_task.cancel()  # it may still be writing
                 await former.ended.wait()
                 former.discard()
             await run.carry_out(task, turn, spare)
 
-        self._running = self.start(steps())
+        self._run_task = self.start(steps())
 
     def stored(self) -> dict[str, str]:
         if not self.files:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _SMALL_BYTES = 256 << 10  # about a thousand results
 _LARGE_WAITING = 8
-_BRACKETS = 50  # for each document that is allowed
+_BYTES_PER_MARK = 8  # results have more, even with their embeddings
 _SEARCH_THREADS = 8  # a search of the web mostly waits
 
 
@@ -40,11 +40,11 @@ class Limits:
         if count > self.documents:
             raise HTTPException(413, f"{count:,} documents are over the limit of {self.documents:,}; send fewer")
 
-    def check_brackets(self, body: bytes) -> None:
-        """Parsing holds up every other request, and takes its time by the object, not by the byte."""
-        most = _BRACKETS * max(self.documents, Limits.documents)
-        if len(body) > most and body.count(b"{") + body.count(b"[") > most:
-            raise HTTPException(413, f"the body has over {most:,} opening brackets; send fewer documents or fields")
+    def check_marks(self, body: bytes) -> None:
+        """Parsing holds up every other request, and takes its time by the value, not by the byte."""
+        most = max(self.body_bytes, Limits.body_bytes) // _BYTES_PER_MARK
+        if len(body) > most and sum(map(body.count, b"{[,:")) > most:
+            raise HTTPException(413, f"the body has over {most:,} brackets, commas and colons; send only the text")
 
 
 def busy(cause: str) -> HTTPException:
@@ -128,7 +128,7 @@ class Desk:
         refusal = HTTPException(413, f"the body is over the limit of {most / MB:g} MB; send fewer or shorter documents")
 
         def checked_work(body: bytes) -> T:
-            self.limits.check_brackets(body)
+            self.limits.check_marks(body)
             return work(body)
 
         with self.places.taken():

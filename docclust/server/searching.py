@@ -10,7 +10,7 @@ from docclust.errors import InputError
 from docclust.notices import collecting
 from docclust.read.columns import field_names
 from docclust.search import Hit, Index, group
-from docclust.search.query import LONGEST_QUERY
+from docclust.search.query import LONGEST_QUERY, matching_forms
 from docclust.server.carrot2 import Cluster
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import checked, json_body, parse, reply
@@ -65,6 +65,7 @@ class Groups(BaseModel):
 
 class Found(Groups):
     numbers: list[int] | None = Field(description="Each result's, for `/api/documents`. Null for hits on the web.")
+    matches: list[str] = Field(description="The words to highlight, in lower case, as the results spell them.")
 
 
 class Text(BaseModel):
@@ -112,7 +113,8 @@ def _search(finder: Finder, options: SearchOptions) -> Response:
     with collecting() as notices:
         hits, numbers = _find(finder, options.q, options.top)
         grouping = group(hits, options.q, **options.model_dump(exclude={"q", "top"}))
-    return reply(grouping.as_dict() | {"numbers": numbers, "notices": notices})
+    matches = matching_forms(options.q, [f"{hit.title}\n{hit.snippet}" for hit in hits])
+    return reply(grouping.as_dict() | {"numbers": numbers, "matches": matches, "notices": notices})
 
 
 def _text(index: Index, number: int) -> Response:

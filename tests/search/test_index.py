@@ -93,6 +93,11 @@ def test_the_snippet_is_around_the_match(index, query):
     assert len(hit.snippet) < 300
 
 
+def test_a_snippet_does_not_open_with_punctuation():
+    texts = ["one two three. " * 9 + "four " * extra + "zebra" + " five" * 50 for extra in range(4)]
+    assert all(hit.snippet[2].isalpha() for hit in Index(plan_texts(texts)).search("zebra"))
+
+
 def test_a_short_text_is_its_own_snippet(index):
     assert index.search("cà phê")[0].snippet == "Giá cà phê hôm nay"
 

@@ -42,7 +42,7 @@ def test_too_many_fields(client):
 
 @pytest.mark.parametrize("path", [CLUSTER, "/api/group"])
 def test_a_flood_of_objects_is_refused_unparsed(client, path):
-    response = client.post(path, content=b'{"other": [' + b"{},[]," * 300_000)
+    response = client.post(path, content=b'{"other": [' + b"{},[]," * 600_000)
     assert response.status_code == 413 and "brackets" in response.text
 
 

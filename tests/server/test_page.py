@@ -26,6 +26,7 @@ def search(page, query):
 def test_searching(page, client):
     page.goto(str(client.base_url))
     expect(page.locator("#search-scope")).to_contain_text("96 documents")
+    expect(page.locator("#more")).to_be_hidden()
     search(page, "nguoi")
     answer = client.get("/api/search?q=nguoi").json()
     expect(page.locator("#hits li")).to_have_count(len(answer["results"]))
@@ -56,6 +57,15 @@ def test_hits_are_shown_as_text(page, serve):
     assert page.locator("main img, main script, main b").count() == 0
     assert [link.get_attribute("href") for link in page.locator("#hits a").all()] == ["https://example.com/"]
     assert fits_the_window(page)
+
+
+def test_asking_for_more_results(page, serve):
+    hits = [Hit(str(number), f"java {('coffee', 'compiler')[number % 2]}") for number in range(150)]
+    page.goto(f"{serve(lambda query, top: hits[:top]).base_url}#q=java")
+    expect(page.locator("#search-status")).to_have_text("The best 100 results in 2 groups")
+    page.click("#more")
+    expect(page.locator("#search-status")).to_have_text("150 results in 2 groups")
+    expect(page.locator("#more")).to_be_hidden()
 
 
 def test_reading_a_local_hit(page, serve):
@@ -164,6 +174,15 @@ def test_dropping_files_and_choosing_a_folder(page, serve, tmp_path):
     page.set_input_files("#folder", tmp_path / "notes")
     expect(page.locator("#upload-name")).to_have_text("notes")
     assert stored() == 3
+
+
+def test_the_manuals_script_for_a_search_box_of_ones_own(page, client, serve, corpus, java):
+    manual = (corpus.parent / "docs" / "server.md").read_text(encoding="utf-8")
+    script = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1].replace("http://localhost:8080/", str(client.base_url))
+    page.goto(f"{serve().base_url}health")  # another port is another origin
+    hits = [{"title": title} for title in java]
+    groups = page.evaluate(f"async ([query, hits]) => {{ {script} return groups; }}", ["java", hits])
+    assert [group["hits"] for group in groups] == [hits[:2], hits[2:]]
 
 
 def test_another_site_can_use_only_the_carrot2_routes(page, page_faults, client, serve):

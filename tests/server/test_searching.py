@@ -7,7 +7,7 @@ import pytest
 
 from docclust import Document
 from docclust.read import plan_texts
-from docclust.search import Index, searxng
+from docclust.search import Hit, Index, searxng
 
 
 def members(response):
@@ -67,6 +67,20 @@ def test_a_local_hit_opens_its_own_text(serve):
     assert [client.get(f"/api/documents/{wrong}").status_code for wrong in (3, -1, "a.txt")] == [404, 400, 400]
     for headers in ({"Host": "other.example"}, {"Origin": "https://other.example"}, {"Sec-Fetch-Site": "cross-site"}):
         assert client.get("/api/documents/0", headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("query", "matches"),
+    [
+        ("the batteries", ["batteries", "battery"]),
+        ("duong", ["duong", "dưỡng", "đường"]),
+        ("đường sắt", ["duong", "sat", "sắt", "đường"]),
+        ("?", []),
+    ],
+)
+def test_the_words_to_highlight(serve, query, matches):
+    hits = [Hit("", "The Battery", "batteries"), Hit("", "Đường sắt", "dinh dưỡng"), Hit("", "duong sat")]
+    assert serve(lambda *_: hits).get("/api/search", params={"q": query}).json()["matches"] == matches
 
 
 def test_nothing_to_search(serve):

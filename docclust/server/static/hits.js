@@ -6,16 +6,12 @@ const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 
 let reading = null;
 
-const plain = (word) => word.normalize("NFC").toLowerCase();
-const bare = (word) => word.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("đ", "d");
-
-// The query's words in bold. One typed without accents matches a word with any.
-function marked(text, query) {
-  const sought = new Set(plain(query).match(WORD));
+// `matches` is the set of words to show in bold.
+function marked(text, matches) {
   const pieces = new DocumentFragment();
   let shown = 0;
   for (const { 0: word, index } of text.matchAll(WORD)) {
-    if (!sought.has(plain(word)) && !sought.has(bare(plain(word)))) continue;
+    if (!matches.has(word.normalize("NFC").toLowerCase())) continue;
     pieces.append(text.slice(shown, index), element("mark", {}, word));
     shown = index + word.length;
   }
@@ -25,7 +21,7 @@ function marked(text, query) {
 
 const linked = (content, url) => (/^https?:\/\//i.test(url) ? element("a", { href: url, target: "_blank", rel: "noreferrer" }, content) : content);
 
-async function read(hit, number, query) {
+async function read(hit, number, matches) {
   const own = (reading = {});
   $("reader-title").textContent = hit.title || hit.id;
   $("reader-address").replaceChildren(linked(hit.url || hit.id, hit.url));
@@ -36,7 +32,7 @@ async function read(hit, number, query) {
   try {
     const { text, cut } = await ask(`documents/${number}`);
     if (own !== reading) return;
-    for (const line of text.split("\n")) if (line.trim()) $("reader-text").append(element("p", {}, marked(line, query)));
+    for (const line of text.split("\n")) if (line.trim()) $("reader-text").append(element("p", {}, marked(line, matches)));
     $("reader-cut").hidden = !cut;
     $("reader-text").querySelector("mark")?.scrollIntoView({ block: "nearest" });
   } catch (problem) {
@@ -45,15 +41,15 @@ async function read(hit, number, query) {
 }
 
 // `number` is that of a local document.
-export function hitRow(hit, number, query, tag) {
-  const title = marked(hit.title || hit.url || hit.id, query);
+export function hitRow(hit, number, matches, tag) {
+  const title = element("span", { className: "title" }, marked(hit.title || hit.url || hit.id, matches));
   const isLocal = number !== undefined;
   return element(
     "li",
     {},
-    element("h3", {}, isLocal ? element("button", { type: "button", onclick: () => read(hit, number, query) }, title) : linked(title, hit.url)),
+    element("h3", {}, isLocal ? element("button", { type: "button", onclick: () => read(hit, number, matches) }, title) : linked(title, hit.url)),
     hit.title && element("p", { className: "address" }, hit.url || hit.id),
-    element("p", { className: "snippet" }, marked(hit.snippet, query)),
+    element("p", { className: "snippet" }, marked(hit.snippet, matches)),
     tag,
   );
 }

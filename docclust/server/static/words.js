@@ -13,6 +13,8 @@ const WORDS = {
   searching: ["Searching…", "Đang tìm…"],
   groups: ["Groups", "Các nhóm"],
   n_results: ["{n} result|{n} results", "{n} kết quả"],
+  n_best: ["The best {n} results", "{n} kết quả phù hợp nhất"],
+  more: ["Get more results", "Lấy thêm kết quả"],
   n_groups: ["{n} group|{n} groups", "{n} nhóm"],
   within: ["{things} in {groups}", "{things} trong {groups}"],
   no_results: ["Nothing was found for “{query}”. Try other words.", "Không tìm thấy gì cho “{query}”. Hãy thử từ khác."],
