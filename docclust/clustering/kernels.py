@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from docclust.clustering.lanes import LANES, filled, larger, largest, load, root, store, summed
+from docclust.clustering.lanes import LANES, filled, larger, largest, load, prefetch, root, store, summed
 from docclust.jit import inlined, kernel
 
 if TYPE_CHECKING:
@@ -50,7 +50,13 @@ def _row_times_table(
     for q in range(start, fours, 4):
         a, b, c, d = indices[q] * width, indices[q + 1] * width, indices[q + 2] * width, indices[q + 3] * width
         w, x, y, z = data[q], data[q + 1], data[q + 2], data[q + 3]
+        n = min(q + 8, len(indices) - 4)
+        e, f, g, h = indices[n] * width, indices[n + 1] * width, indices[n + 2] * width, indices[n + 3] * width
         for at in range(0, width, LANES):
+            prefetch(table, e + at)
+            prefetch(table, f + at)
+            prefetch(table, g + at)
+            prefetch(table, h + at)
             four = (load(table, a + at) * w + load(table, b + at) * x) + (
                 load(table, c + at) * y + load(table, d + at) * z
             )

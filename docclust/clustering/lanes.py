@@ -70,6 +70,21 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     return (types.void(array, types.intp, _lanes), generate) if _is_flat_float32(array) else None
 
 
+@_intrinsic
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask for the lanes at `array.flat[offset:]` ahead of their use."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+        address = builder.bitcast(_address(context, builder, signature, values), byte)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(3), word(1)])  # to read, into every cache, as data
+        return context.get_dummy_value()
+
+    return (types.void(array, types.intp), generate) if _is_flat_float32(array) else None
+
+
 def _unary(result: Any, instructions: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return instructions(builder, _as_vector(context, builder, values[0], signature.args[0]))

@@ -9,7 +9,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from docclust.clustering import checks
 from docclust.clustering.distinct import distinct_directions
-from docclust.clustering.rows import nearest_centroids, times, unit_rows
+from docclust.clustering.kernels import scale_to_unit
+from docclust.clustering.rows import as_csr, nearest_centroids, times, unit_rows
 from docclust.clustering.spherical import MAX_PASSES, Run, hartigan, start_from_centroids, start_plus_plus
 from docclust.clustering.starts import random_partition
 from docclust.errors import UsageError
@@ -69,7 +70,9 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
             mass = distinct.mass(weights[fitted])
             best = self._best_run(usable, distinct.first, mass, k)
             members = csr_matrix((mass, (best.labels[distinct.first], distinct.first)), (k, usable.shape[0]))
-            self.cluster_centers_ = unit_rows(members @ usable).toarray()
+            sums = as_csr(members @ usable)
+            scale_to_unit(sums.indptr, sums.data)
+            self.cluster_centers_ = sums.toarray()
             self.labels_ = np.zeros(rows.shape[0], np.int32)
             self.labels_[fitted] = best.labels[distinct.first][distinct.group]
             if not weights.all():
