@@ -54,6 +54,11 @@ def test_bare_words_join_accented_ones_which_stay_apart(set_a):
     assert "lai suat" not in result.vocabulary
 
 
+def test_a_bare_stop_word_counts_for_a_word_that_the_collection_uses():
+    result = docclust.cluster(["mã hết hạn", "nhập mã lỗi", "giao chậm", "giao trễ", "ma khong dung duoc"], 2)
+    assert result.vectors[4, result.vocabulary.index("mã")] > 0
+
+
 def test_short_comments():
     lines = (Path(__file__).parent / "data" / "comments.jsonl").read_text(encoding="utf-8").splitlines()
     texts, topics = zip(*((row["text"], row["label"]) for row in map(json.loads, lines)), strict=True)

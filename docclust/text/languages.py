@@ -52,15 +52,22 @@ _SURE_LENGTH = 12
 _BARE_RUN = 6  # syllables in a row without an accent, which ordinary Vietnamese hardly ever has
 # A letter that only Vietnamese has, or an accented word drawn out: `Đắk`, `dịchvụ`, `quáaaa`.
 _LOOSELY_VIETNAMESE = re.compile(r"[ơưạ-ỹ]|^[a-zđ]*[àáâãèéêìíòóôõùúýăĩũ][a-z]*?([a-zà-ý])\1\1")
+_LATIN_SCRIPT = re.compile("[ -\u024f\u2019]+|[\u0391-\u03c9]")  # or one Greek letter, which is a symbol
 
 
 def with_loose_spellings(forms: list[str], syllables: np.ndarray) -> np.ndarray:
-    """Take for Vietnamese the words that are in no word list, yet can be nothing else."""
-    unlisted = np.flatnonzero(syllables["origin"] == Origin.THIRD_LETTERS).tolist()
-    loose = [form for form in unlisted if _LOOSELY_VIETNAMESE.search(visible(forms[form]).lower())]
-    if loose:
-        syllables = syllables.copy()
-        syllables["origin"][loose] = Origin.ACCENTED
+    """Look again at the words that seem to be of a third language.
+
+    Some can only be Vietnamese. Any other in Latin script may be borrowed (`café`), and says no more than a function
+    word does.
+    """
+    origins = syllables["origin"]
+    for row in np.flatnonzero(origins == Origin.THIRD_LETTERS).tolist():
+        form = visible(forms[row])
+        if _LOOSELY_VIETNAMESE.search(form.lower()):
+            origins[row] = Origin.ACCENTED
+        elif _LATIN_SCRIPT.fullmatch(form):
+            origins[row] = Origin.THIRD_FUNCTION if len(form) > 1 else Origin.LATIN
     return syllables
 
 
@@ -70,9 +77,11 @@ def _read(ids: Ids, offsets: Offsets, syllables: np.ndarray, forced: int, readin
     seen = np.zeros(_EVIDENCE.shape[1], np.int64)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        seen[:] = 0
+        seen[:] = names = 0
         for at in range(first, last):
-            seen[syllables[ids[at]].origin] += 1
+            syllable = syllables[ids[at]]
+            seen[syllable.origin] += 1
+            names += syllable.title & (syllable.origin == Origin.THIRD_FUNCTION.value)  # `Müller`, `Los Angeles`
         words, accented = last - first - seen[Origin.NONE.value], seen[Origin.ACCENTED.value]
         functions = seen[Origin.ENGLISH_FUNCTION.value]
         evidence = _EVIDENCE[1 if accented > max(_ACCENTED_SHARE * words, 6 * functions) else 0]
@@ -106,14 +115,17 @@ def _read(ids: Ids, offsets: Offsets, syllables: np.ndarray, forced: int, readin
 
         letters = seen[Origin.THIRD_LETTERS.value]
         third = letters + seen[Origin.THIRD_FUNCTION.value]
-        foreign = (third >= 3 or 2 * letters > words) and third >= _THIRD_SHARE * words
+        foreign = (third - names >= 3 or 2 * letters > words) and third >= _THIRD_SHARE * words
         if forced < 0 and foreign and third > 2 * functions and third > 2 * accented:
             reading.languages[document] = Language.OTHER.value
         elif english_words == words or english_words > accented + seen[Origin.BARE.value]:
             reading.languages[document] = Language.EN.value
             reading.sure[document] = functions > 1 or words >= _SURE_LENGTH
         else:
-            reading.sure[document] = accented > 1 or seen[Origin.BARE.value] > 3
+            # English borrows too: `I love phở and bánh mì`.
+            bare, latin = seen[Origin.BARE.value], seen[Origin.LATIN.value]
+            enough = accented > 1 + 2 * functions or bare > 3
+            reading.sure[document] = enough and (accented + bare > latin or words >= _SURE_LENGTH)
 
 
 def read_languages(ids: Ids, offsets: Offsets, syllables: np.ndarray, forced: Language | None) -> Reading:

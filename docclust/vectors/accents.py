@@ -10,7 +10,7 @@ from docclust.text.languages import Mode
 from docclust.text.syllables import Role
 
 _SMALLEST_SHARE = 0.15
-_ENOUGH_TO_DROP = 20  # accented uses before a bare word may be taken for a stop word
+_ENOUGH_TO_DROP = 20  # accented uses before a bare word that has no other reading is taken for a stop word
 
 
 class Matches(NamedTuple):
@@ -26,8 +26,11 @@ def no_matches() -> Matches:
 
 
 def is_bare(words: np.ndarray) -> Mask:
-    """Which words may lack their accents. One that has any is never merged with another."""
-    unmarked = (words["term"] == words["bare"]) & (words["role"] <= Role.NEGATION)
+    """Which words may lack their accents. One that has any is never merged with another.
+
+    A usual stop word is among them: `ma` counts in part for `mã` where the collection often has that.
+    """
+    unmarked = (words["term"] == words["bare"]) & (words["role"] <= Role.STOP)
     return (words["mode"] == Mode.BARE) & unmarked
 
 
@@ -41,7 +44,8 @@ def match_accents(words: np.ndarray, uses: np.ndarray) -> Matches:
     readings, counts = words[rows[firsts]], np.bincount(term_ids, uses[rows], len(firsts))
     groups, _ = number(readings["bare"])
     stop = readings["role"] == Role.STOP
-    counts[stop & (np.bincount(groups, counts)[groups] < _ENOUGH_TO_DROP)] = 0
+    only_stops = np.bincount(groups, ~stop)[groups] == 0
+    counts[only_stops & (np.bincount(groups, counts)[groups] < _ENOUGH_TO_DROP)] = 0
     shares = counts / np.maximum(np.bincount(groups, counts)[groups], 1)
     likely = shares >= _SMALLEST_SHARE
     shares = np.where(stop, 0, shares / np.maximum(np.bincount(groups, shares * likely)[groups], _SMALLEST_SHARE))

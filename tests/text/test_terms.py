@@ -150,6 +150,13 @@ def test_stems_are_nltks():
         ("Đắk Lắk", Language.VI),
         ("dịchvụ quátệ", Language.VI),
         ("ship nhanh", Language.VI),
+        ("combo thieu pepsi", Language.VI),
+        ("café", Language.EN),
+        ("crème brûlée", Language.EN),
+        ("Nestlé, L'Oréal, Hermès shares fall", Language.EN),
+        ("Los Angeles, Las Vegas, El Paso flights", Language.EN),
+        ("π, λ, δ values", Language.EN),
+        ("Très bon produit, livraison très rapide, qualité élevée", Language.OTHER),
         ("Los Angeles beat Las Vegas in the final", Language.EN),
         ("Le gouvernement a annoncé une baisse des impôts pour les entreprises", Language.OTHER),
         ("Die Regierung will die Steuern für Unternehmen nicht mit einer Reform senken", Language.OTHER),
@@ -160,6 +167,12 @@ def test_stems_are_nltks():
 )
 def test_language(text, language):
     assert Tokenizer()([text]).documents["language"][0] == language
+
+
+@pytest.mark.parametrize("text", ["I love phở and bánh mì", "bánh mì sandwich recipe", "visit Đà Nẵng and Hội An"])
+def test_english_with_vietnamese_words_is_not_surely_vietnamese(text):
+    facts = Tokenizer()([text]).documents[0]
+    assert facts["language"] == Language.EN or not facts["sure"]
 
 
 def test_a_forced_language_is_obeyed():
