@@ -1,6 +1,6 @@
 """Writing files whole or not at all."""
 
-import secrets
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +10,7 @@ from docclust.errors import InputError, UsageError
 
 
 def _draft_beside(path: Path) -> Path:
-    return path.with_name(f".docclust-{secrets.token_hex(6)}{path.suffix}")
+    return path.with_name(f".docclust-{os.urandom(6).hex()}{path.suffix}")
 
 
 @contextmanager

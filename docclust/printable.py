@@ -53,7 +53,12 @@ def script_json(value: object) -> bytes:
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """The first row is the header."""
     header, *body = ([markdown_text(cell) for cell in row] for row in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+    rule = ["--:" if _holds_figures(column) else "---" for column in zip(*rows, strict=True)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
+
+
+def _holds_figures(column: Sequence[str]) -> bool:
+    return all(map(_FIGURE.fullmatch, column[1:]))
 
 
 def plain_table(rows: Sequence[Sequence[str]]) -> str:
@@ -63,7 +68,7 @@ def plain_table(rows: Sequence[Sequence[str]]) -> str:
     columns = []
     for column in zip(*rows, strict=True):
         cells = [one_line(cell) for cell in column]
-        width, numeric = max(map(cell_len, cells)), all(_FIGURE.fullmatch(cell) for cell in cells[1:])
+        width, numeric = max(map(cell_len, cells)), _holds_figures(cells)
         gaps = [" " * (width - cell_len(cell)) for cell in cells]
         columns.append([gap + cell if numeric else cell + gap for gap, cell in zip(gaps, cells, strict=True)])
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))

@@ -13,9 +13,10 @@ from docclust.read.limits import ARCHIVE_DEPTH, READ_ERRORS, Unreadable, reason,
 from docclust.read.lines import as_utf8, line_ranges
 from docclust.read.options import ReadOptions
 from docclust.read.own import is_own_output
-from docclust.read.parts import Batcher
+from docclust.read.parts import Batcher, Plan
 from docclust.read.registry import FORMATS, Kind
 from docclust.read.storage import File, Spool, chunks, opened
+from docclust.read.workers import offload
 from docclust.records import PART_BYTES, Document
 
 _MADE_OF_LINES = {"plain", "markdown", "delimited"}
@@ -174,13 +175,27 @@ class Planner:
                 for row in part.read():
                     self.batcher.add_row(row)
 
+    def finish(self, first_source: str) -> Plan:
+        self.check_found(first_source if first_source != "-" else "standard input", 0)
+        if len(self.failures) == self.batcher.count:
+            others = len(self.failures) - 1
+            raise InputError(self.failures[0] + (f" (and {others:,} more could not be read)" if others else ""))
+        if self.unknown:
+            notify(f"Passed over files of types that are not read: {self._unknown_types()}.")
+        options = self.options
+        for_tables = {"--text-field": options.text_fields, "--id-field": options.id_field}
+        for_tables |= {"--label-field": options.label_field, "--sheet": options.sheet}
+        if not self.has_tables and (idle := [name for name, value in for_tables.items() if value]):
+            notify(f"No table was read, so {' and '.join(idle)} had no effect.")
+        return Plan(offload(self.batcher.finish()), self.paths, self.spool, options)
+
     def check_found(self, source: str, count_before: int) -> None:
         if self.batcher.count == count_before:
-            others = f" (it holds only {self.unknown_types()})" if self.unknown else ""
+            others = f" (it holds only {self._unknown_types()})" if self.unknown else ""
             raise InputError(
                 f"no documents in {source}{others}; `docclust cluster --help` lists the types that are read"
             )
 
-    def unknown_types(self) -> str:
+    def _unknown_types(self) -> str:
         common = sorted(self.unknown.items(), key=lambda pair: (-pair[1], pair[0]))
         return ", ".join(f"{count:,} {suffix}" for suffix, count in common[:8]) + (", ..." if common[8:] else "")

@@ -17,7 +17,6 @@ from docclust.read.own import is_own_output
 from docclust.read.parts import Plan
 from docclust.read.planner import Place, Planner
 from docclust.read.registry import FORMATS, Kind, split_suffix
-from docclust.read.sources import finish
 from docclust.read.storage import File, Spool
 
 _EXAMPLE_LENGTH = 120
@@ -47,7 +46,7 @@ def plan_received(stored: Mapping[str, Path], options: ReadOptions) -> Plan:
             planner.add(files[0], Place(alone=True, named=True))
         else:
             planner.add_found(files, Place())
-        return finish(planner, "the upload")
+        return planner.finish("the upload")
     except BaseException:
         planner.spool.close()
         raise

@@ -5,16 +5,13 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from docclust.errors import InputError, UsageError
 from docclust.notices import notify
-from docclust.read.cells import Broken
 from docclust.read.decoding import decode, read_text, refuse_binary
 from docclust.read.folders import Found, walk, wanted
 from docclust.read.limits import READ_ERRORS, Unreadable, reason
@@ -22,18 +19,12 @@ from docclust.read.options import ReadOptions
 from docclust.read.own import MODEL_SUFFIX
 from docclust.read.parts import Plan
 from docclust.read.planner import Place, Planner
-from docclust.read.registry import FORMATS, LISTING, SNIFFED_BYTES, Kind, sniff, sniff_packing, split_suffix
+from docclust.read.registry import FORMATS, LISTING, SNIFFED_BYTES, sniff, sniff_packing, split_suffix
 from docclust.read.storage import File, Spool, chunks, read_head
-from docclust.read.workers import offload
 
 Source = str | PathLike[str]
 _STDIN = "stdin"
 _SCHEME = re.compile("[a-zA-Z][a-zA-Z0-9+]+://")
-
-
-class Table(NamedTuple):
-    header: list[str]
-    rows: list[list[Any]]
 
 
 def plan(sources: Sequence[Source], options: ReadOptions | None = None) -> Plan:
@@ -45,7 +36,7 @@ def plan(sources: Sequence[Source], options: ReadOptions | None = None) -> Plan:
         raise UsageError("name a folder, file or URL to read, or - for standard input")
     if options.crawl and not addresses and not any(map(_is_web, given)):
         raise UsageError("--crawl follows links from a URL, and no source is one")
-    names = _source_names([source for source in given if not _is_web(source)])
+    names = source_names([source for source in given if not _is_web(source)])
     planner = Planner(options, Spool())
     if options.urls:
         planner.paths.append(str(Path(options.urls).absolute()))
@@ -60,26 +51,11 @@ def plan(sources: Sequence[Source], options: ReadOptions | None = None) -> Plan:
                 continue
             for _, source in group:
                 _add_source(planner, source, names[source], alone=len(entries) == 1)
-        planned = finish(planner, given[0] if given else str(options.urls))
+        planned = planner.finish(given[0] if given else str(options.urls))
         return replace(planned, sources=[_lasting(source) for source in dict.fromkeys(given)])
     except BaseException:
         planner.spool.close()
         raise
-
-
-def finish(planner: Planner, first_source: str) -> Plan:
-    planner.check_found(first_source if first_source != "-" else "standard input", 0)
-    if len(planner.failures) == planner.batcher.count:
-        others = len(planner.failures) - 1
-        raise InputError(planner.failures[0] + (f" (and {others:,} more could not be read)" if others else ""))
-    if planner.unknown:
-        notify(f"Passed over files of types that are not read: {planner.unknown_types()}.")
-    options = planner.options
-    for_tables = {"--text-field": options.text_fields, "--id-field": options.id_field}
-    for_tables |= {"--label-field": options.label_field, "--sheet": options.sheet}
-    if not planner.has_tables and (idle := [name for name, value in for_tables.items() if value]):
-        notify(f"No table was read, so {' and '.join(idle)} had no effect.")
-    return Plan(offload(planner.batcher.finish()), planner.paths, planner.spool, options)
 
 
 def _local(source: str) -> Path:
@@ -112,7 +88,7 @@ def _listed_addresses(path: Source) -> list[str]:
     return addresses
 
 
-def _source_names(sources: list[str]) -> dict[str, str]:
+def source_names(sources: list[str]) -> dict[str, str]:
     """Each source's last name, or its whole path where two would share one."""
     names = {source: _STDIN if source == "-" else Path(os.path.abspath(source)).name for source in sources}  # noqa: PTH100
     uses = Counter(names.values())
@@ -126,7 +102,7 @@ def _shown(name: str) -> str:
 
 def _add_source(planner: Planner, source: str, name: str, alone: bool) -> None:
     try:
-        located = _locate(source, name, planner.spool)
+        located = locate(source, name, planner.spool)
         if not isinstance(located, File):
             count = planner.batcher.count
             planner.add_found(_folder_files(planner, located, "" if alone else f"{name}/", name), Place())
@@ -150,7 +126,7 @@ def _add_source(planner: Planner, source: str, name: str, alone: bool) -> None:
         planner.add(file, place)
 
 
-def _locate(source: str, name: str, spool: Spool) -> File | list[Found]:
+def locate(source: str, name: str, spool: Spool) -> File | list[Found]:
     """The file that a source names, or what is in the folder."""
     if source == "-":
         if sys.stdin is None or sys.stdin.isatty():
@@ -219,29 +195,3 @@ def identified(file: File, options: ReadOptions) -> File:
 
         suffix = ".csv" if looks_like_table(refuse_binary(decode(head)), options) else suffix
     return file._replace(suffix=suffix)
-
-
-def read_table(source: Source, options: ReadOptions | None = None) -> Table:
-    """The header and the rows of a table in any format, with its cells as they are."""
-    options, source = options or ReadOptions(), os.fspath(source)
-    with closing(Spool()) as spool:
-        try:
-            file = _locate(source, _source_names([source])[source], spool)
-            if not isinstance(file, File):
-                raise Unreadable("it is a folder, not a table")
-            file = identified(file, options)
-            if file.suffix == ".txt":
-                file = file._replace(suffix=".csv")
-            if file.suffix not in FORMATS or FORMATS[file.suffix].kind is not Kind.TABLE:
-                raise Unreadable("not a table; give CSV, TSV, a workbook, JSON, JSON Lines or Parquet")
-            records = []
-            for record in FORMATS[file.suffix].module.records(spool.unpacked(file), options):
-                if isinstance(record, Broken):
-                    raise Unreadable(record.problem)
-                records.append(record)
-            if not records:
-                raise Unreadable("the table has no rows")
-        except READ_ERRORS as error:
-            raise InputError(f"cannot read {source}: {reason(error)}") from error
-    header = list(dict.fromkeys(name for record in records for name in record))
-    return Table(header, [[record.get(name) for name in header] for record in records])

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
-from docclust.printable import markdown_text
+from docclust.printable import markdown_table, markdown_text
 from docclust.report import summary
 from docclust.report.links import web_link
 from docclust.report.wording import Wording
-from docclust.result import Cluster, Result
+from docclust.result import Result
 
 _LISTED = 20  # of the outliers, the copies and so on
 
@@ -22,24 +22,6 @@ def _document(result: Result, row: int) -> str:
     # At the start of an item these would open another list.
     shown = re.sub(r"^(\d*)([-+.)])", r"\1\\\2", shown)
     return f"{shown} ({name})" if title else shown
-
-
-def _table(clusters: list[Cluster], say: Wording, prefix: str = "") -> str:
-    headings = [say(name) for name in ("label", "size", "distinct", "language", "cohesion", "top_terms")]
-    rows = [["#", *headings], ["--:", "---", "--:", "--:", "---", "--:", "---"]]
-    rows += [
-        [
-            f"{prefix}{cluster.id}",
-            markdown_text(cluster.label),
-            say.number(cluster.size),
-            say.number(cluster.distinct),
-            cluster.language,
-            say.number(cluster.cohesion, 2),
-            markdown_text(", ".join(term.term for term in cluster.terms)),
-        ]
-        for cluster in clusters
-    ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _bullets(items: Iterable[str]) -> str:
@@ -68,7 +50,7 @@ def markdown(result: Result, say: Wording) -> str:
         "<!-- docclust -->",
         f"# {summary.headline(result, say)}",
         summary.what_was_read(result, say),
-        _table(result.clusters, say),
+        markdown_table(summary.cluster_rows(result.clusters, say)),
         _bullets(map(markdown_text, [*summary.findings(result, say), *[say("weak")] * result.weak])),
     ]
     for cluster in result.clusters:
@@ -76,6 +58,7 @@ def markdown(result: Result, say: Wording) -> str:
         blocks += [
             f"## {cluster.id}. {markdown_text(cluster.label)} ({say.number(cluster.size)})",
             _bullets(f"{say('representative')}: " * is_centre + _document(result, row) for row, is_centre in typical),
-            _table(cluster.subclusters, say, f"{cluster.id}.") if cluster.subclusters else "",
         ]
+        if cluster.subclusters:
+            blocks.append(markdown_table(summary.cluster_rows(cluster.subclusters, say, f"{cluster.id}.")))
     return "\n\n".join(filter(None, [*blocks, *_set_apart(result, say)])) + "\n"

@@ -25,6 +25,7 @@ from docclust.result import Result
 _CELL_UNITS = 32_767  # of UTF-16
 _WAS_CUT = -2  # as XlsxWriter says it
 _MEASURED_ROWS = 200  # for the widths of the columns
+_WIDEST_COLUMN = 80
 _COLUMNS = 16_384
 _EXACT = 10**15  # Excel keeps fifteen digits
 _TIMES = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
@@ -45,7 +46,8 @@ class _Writer:
     def __init__(self, workbook: Workbook) -> None:
         self.workbook, self.cut = workbook, 0
         self.heading = workbook.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#24406B"})
-        self.times = {kind: workbook.add_format({"num_format": shown}) for kind, shown in _TIMES.items()}
+        self.left = workbook.add_format({"align": "left"})  # so that numbers stand under their heading
+        self.times = {kind: workbook.add_format({"num_format": code, "align": "left"}) for kind, code in _TIMES.items()}
 
     def _cell(self, sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
         if isinstance(cell, str) or not _is_exact(cell):
@@ -62,7 +64,7 @@ class _Writer:
         sheet, top = self.workbook.add_worksheet(name), list(islice(rows, _MEASURED_ROWS))
         for column, heading in enumerate(header):
             longest = max(len(as_text(cells[column])) for cells in top)
-            sheet.set_column(column, column, min(max(len(heading) + 4, longest + 2), 60))
+            sheet.set_column(column, column, min(max(len(heading) + 4, longest + 2), _WIDEST_COLUMN), self.left)
             self._cell(sheet, 0, column, heading, self.heading)
         for row, cells in enumerate(chain(top, rows), 1):
             for column, cell in enumerate(cells):

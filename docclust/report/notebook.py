@@ -20,23 +20,10 @@ def _row(tag: str, cells: list[str]) -> str:
 
 def cluster_table(result: Result, say: Wording) -> str:
     titles = result.documents.catalog.titles
-    headings = ["#", *map(say, ("label", "size", "distinct", "language", "cohesion", "top_terms", "typical"))]
-    rows = [
-        [
-            str(cluster.id),
-            cluster.label,
-            say.number(cluster.size),
-            say.number(cluster.distinct),
-            cluster.language,
-            say.number(cluster.cohesion, 2),
-            ", ".join(term.term for term in cluster.terms),
-            "".join(titles[row] for row, _ in summary.typical_rows(result, cluster)[:1]),
-        ]
-        for cluster in result.clusters
-    ]
-    return (
-        f"<table><thead>{_row('th', headings)}</thead><tbody>{''.join(_row('td', row) for row in rows)}</tbody></table>"
-    )
+    header, *rows = summary.cluster_rows(result.clusters, say)
+    typical = ("".join(titles[row] for row, _ in summary.typical_rows(result, one)[:1]) for one in result.clusters)
+    body = "".join(_row("td", [*row, title]) for row, title in zip(rows, typical, strict=True))
+    return f"<table><thead>{_row('th', [*header, say('typical')])}</thead><tbody>{body}</tbody></table>"
 
 
 def notebook_html(result: Result) -> str:

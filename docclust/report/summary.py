@@ -77,6 +77,22 @@ def typical_rows(result: Result, cluster: Cluster) -> list[tuple[int, bool]]:
     return others if centre is None else [(centre, True), *others]
 
 
+def cluster_rows(clusters: list[Cluster], say: Wording, prefix: str = "") -> list[list[str]]:
+    """A header, and a row for each cluster."""
+    return [["#", *map(say, ("label", "size", "distinct", "language", "cohesion", "top_terms"))]] + [
+        [
+            f"{prefix}{cluster.id}",
+            cluster.label,
+            say.number(cluster.size),
+            say.number(cluster.distinct),
+            cluster.language,
+            say.number(cluster.cohesion, 2),
+            ", ".join(term.term for term in cluster.terms),
+        ]
+        for cluster in clusters
+    ]
+
+
 def headline(result: Result, say: Wording) -> str:
     return say(
         "headline", documents=say("n_documents", n=len(result.documents)), clusters=say("n_clusters", n=result.k)
@@ -95,6 +111,12 @@ def what_was_read(result: Result, say: Wording) -> str:
             say("seconds", seconds=say.number(result.seconds, 1)),
         ]
     )
+
+
+def first_unreadable(result: Result, say: Wording) -> str:
+    """Why a document could not be read, if any could not."""
+    problems = list(filter(None, result.documents.catalog.problems))
+    return say("unreadable", n=len(problems), first=say.message(problems[0])) if problems else ""
 
 
 def relative_scores(choice: KChoice) -> dict[int, int]:

@@ -153,7 +153,8 @@ class _Table:
 
 def terminal_report(result: Result, say: Wording, screen: Screen) -> str:
     table = _Table(result, say, screen)
-    lines = [*screen.paragraph(summary.what_was_read(result, say)), "", table.heading()]
+    lines = [*screen.paragraph(summary.what_was_read(result, say))]
+    lines += [*screen.paragraph(summary.first_unreadable(result, say)), "", table.heading()]
     for cluster in result.clusters:
         lines += table.cluster(cluster)
     if between := summary.describe_between(result, say, _BETWEEN):

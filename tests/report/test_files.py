@@ -8,6 +8,7 @@ import sys
 import zipfile
 from datetime import date, datetime
 from html import unescape
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
@@ -267,6 +268,13 @@ def test_reasons_and_notices_are_translated_and_keep_their_names():
     )
     assert say("something else") == "something else"
     assert Wording("en").message("no text") == "no text"
+
+
+def test_each_translated_message_is_one_that_the_code_still_gives():
+    package = Path(docclust.__file__).parent
+    code = "".join(path.read_text(encoding="utf-8") for path in package.rglob("*.py")).lower()
+    for english in json.loads((package / "report/strings/vi-messages.json").read_bytes()):
+        assert max(english.split("{}"), key=len).strip(".").lower() in code
 
 
 def test_a_vietnamese_report_has_no_english_notice_or_reason(run, folder):

@@ -74,8 +74,9 @@ def test_weak_clusters_are_told_of_once(run, tmp_path):
 def test_the_first_line_counts_what_was_read(untidy):
     lines = shown(replace(untidy, seconds=1.26)).splitlines()
     assert lines[0] == "10 documents (7 vi, 1 other), 2 skipped, 1 copy, 1 outlier, 1.3 s"
-    assert lines[2].split()[:3] == ["#", "size", "(distinct)"]
-    assert lines[3].split()[:3] == ["0", "4", "(3)"]
+    assert lines[1] == "Not read: d9: damaged"
+    assert lines[3].split()[:3] == ["#", "size", "(distinct)"]
+    assert lines[4].split()[:3] == ["0", "4", "(3)"]
 
 
 @given(st.text(max_size=120), st.integers(60, 130), st.booleans(), st.sampled_from(["en", "vi"]))

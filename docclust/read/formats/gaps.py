@@ -18,7 +18,7 @@ _WIDEST_GAP = 50  # narrower gaps are kept, and with them the table's own line n
 
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*/>')
 _CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"')
-_LATER_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})')
+_LATER_COLUMN = re.compile(rb'<c r="([A-Z]{2,3}|[J-Z])')  # than I
 
 # OpenDocument gives a run of like rows or cells once, with a count.
 _REST_IS_EMPTY = rb'(?:\s*<table:(?:covered-)?table-cell(?: table:[^<>" ]+"[^"]*")*/>)*+\s*</table:table-row>'
@@ -76,7 +76,7 @@ def _closed_ods(content: bytes) -> bytes:
 def _is_sparse(sheet: bytes) -> bool:
     """By its cells, since programs that stream a sheet do not state its extent."""
     last = _CELL.match(sheet, max(sheet.rfind(b'<c r="'), 0))
-    columns = max(map(_column, {b"Z", *_LATER_COLUMN.findall(sheet)}))
+    columns = max(map(_column, {b"I", *_LATER_COLUMN.findall(sheet)}))
     return bool(last and _is_costly(columns * int(last[2]), len(sheet)))
 
 

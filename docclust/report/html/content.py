@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from docclust.notices import progress
+from docclust.parallel import job_count
 from docclust.printable import json_bytes, one_line
 from docclust.read import Plan
 from docclust.report import summary
@@ -94,10 +96,13 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
 
     with rereading():
         vectors = result.vectors_at(mapped)
-    points = layout(vectors, result.centroids, result.documents.nearest[mapped])
-    documents["excerpt"] = shown = [""] * len(listed)
-    for at, excerpt in zip(np.searchsorted(listed, quoted).tolist(), excerpts(result, quoted, length), strict=True):
-        shown[at] = excerpt
+    with ThreadPoolExecutor(1) as aside:  # the map's kernel runs while the sources are read again
+        laying_out = aside.submit(layout, vectors, result.centroids, result.documents.nearest[mapped])
+        if job_count() == 1:
+            laying_out.result()
+        passages = dict(zip(quoted.tolist(), excerpts(result, quoted, length), strict=True))
+    x, y = laying_out.result().astype(np.float64).round(4)
+    documents["excerpt"] = [passages.get(row, "") for row in listed.tolist()]
 
     clusters = list(map(_cluster, result.clusters))
     own_labels = _own_labels(result) if result.agreement else {}
@@ -128,11 +133,7 @@ def content(result: Result, say: Wording, folder: Path | None) -> dict[str, Any]
             for row in between[np.isin(between, listed)].tolist()
             if row in divided
         ],
-        "map": {
-            "documents": np.searchsorted(listed, mapped),
-            "x": points[0].astype(np.float64).round(4),
-            "y": points[1].astype(np.float64).round(4),
-        },
+        "map": {"documents": np.searchsorted(listed, mapped), "x": x, "y": y},
         "choices": _choices(result, say),
         "silhouette": result.silhouette,
         "weak": result.weak,

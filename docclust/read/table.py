@@ -1,0 +1,44 @@
+"""A table read whole, for commands that want its cells rather than its documents."""
+
+import os
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from docclust.errors import InputError
+from docclust.read.cells import Broken
+from docclust.read.limits import READ_ERRORS, Unreadable, reason
+from docclust.read.options import ReadOptions
+from docclust.read.registry import FORMATS, Kind
+from docclust.read.sources import Source, identified, locate, source_names
+from docclust.read.storage import File, Spool
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[Any]]
+
+
+def read_table(source: Source, options: ReadOptions | None = None) -> Table:
+    """The header and the rows of a table in any format, with its cells as they are."""
+    options, source = options or ReadOptions(), os.fspath(source)
+    with closing(Spool()) as spool:
+        try:
+            file = locate(source, source_names([source])[source], spool)
+            if not isinstance(file, File):
+                raise Unreadable("it is a folder, not a table")
+            file = identified(file, options)
+            if file.suffix == ".txt":
+                file = file._replace(suffix=".csv")
+            if file.suffix not in FORMATS or FORMATS[file.suffix].kind is not Kind.TABLE:
+                raise Unreadable("not a table; give CSV, TSV, a workbook, JSON, JSON Lines or Parquet")
+            records = []
+            for record in FORMATS[file.suffix].module.records(spool.unpacked(file), options):
+                if isinstance(record, Broken):
+                    raise Unreadable(record.problem)
+                records.append(record)
+            if not records:
+                raise Unreadable("the table has no rows")
+        except READ_ERRORS as error:
+            raise InputError(f"cannot read {source}: {reason(error)}") from error
+    header = list(dict.fromkeys(name for record in records for name in record))
+    return Table(header, [[record.get(name) for name in header] for record in records])
