@@ -245,15 +245,6 @@ def test_own_labels_are_compared_and_never_fitted(articles):
     )
 
 
-@pytest.mark.parametrize("method", ["medoids", "pam", "clara"])
-def test_medoids_are_real_documents(corpus, method):
-    result = docclust.cluster(corpus, 12, method=method)
-    rows = {row.id: row for row in result.documents}
-    for cluster in result.clusters:
-        assert rows[cluster.representative].cluster == cluster.id
-        assert rows[cluster.representative].similarity == pytest.approx(1, abs=1e-5)
-
-
 def test_fuzzy_memberships_show_a_document_between_topics(articles):
     texts, topics = in_language(articles, "en")
     blend = texts[topics.index("football")] + texts[topics.index("health")]

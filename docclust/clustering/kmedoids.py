@@ -26,7 +26,8 @@ class KMedoids(CentreClusterer):
     n_clusters : how many clusters to make.
     metric : "euclidean", "manhattan", "minkowski", "cosine", or "precomputed" for a square matrix of distances.
     p : the Minkowski exponent, 1 or more.
-    method : "pam" (FasterPAM, up to 20,000 rows), "clara" (PAM on samples), or "auto": PAM up to 10,000 rows.
+    method : "pam" (FasterPAM, up to 20,000 rows), "clara" (PAM on samples), or "auto": PAM up to 250 rows a
+        cluster, but always up to 2,000 rows and never beyond 10,000.
     init : "k-means++", "random", or the row numbers of the starting medoids.
     n_init : how many starts to make; the one with the least loss is kept.
     max_iter : the most passes over the candidates in one start.
@@ -72,7 +73,7 @@ class KMedoids(CentreClusterer):
         whole = _square(X) if precomputed else Space(prepared(X, self._metric()), self._metric())
         weights = checks.check_weights(sample_weight, len(whole))
         space, kept = self._taking_part(whole, weights)
-        self.method_ = resolve_method(self.method, len(space))
+        self.method_ = resolve_method(self.method, len(space), self.n_clusters)
         (rng,) = checks.generators(self.random_state, 1)
         starts, passes = checks.check_count("n_init", self.n_init), checks.check_count("max_iter", self.max_iter)
         mass, k = weights[kept], self.n_clusters

@@ -11,9 +11,10 @@ from docclust.errors import InputError, UsageError
 from docclust.notices import tracked
 from docclust.parallel import spans
 
-PAM_CHOSEN_UP_TO = 10_000  # rows; their table takes 400 MB
-PAM_LIMIT = 20_000  # 1.6 GB
 MAX_PASSES = 100
+_PAM_LIMIT = 20_000  # rows; their table takes 1.6 GB
+_PAM_CHOSEN_UP_TO = 10_000
+_PAM_ROWS_EACH = 250  # for each cluster; with more, CLARA does as well
 _SAMPLES = 4
 _SAMPLE_ROWS = 2_000
 _POLISHES = 3
@@ -28,12 +29,14 @@ class Medoids(NamedTuple):
     passes: int
 
 
-def resolve_method(method: str, count: int) -> str:
+def resolve_method(method: str, count: int, k: int) -> str:
     if method not in ("auto", "pam", "clara"):
         raise UsageError(f"method is {method!r}; give 'auto', 'pam' or 'clara'")
-    if method == "pam" and count > PAM_LIMIT:
-        raise InputError(f"PAM keeps every distance, so its limit is {PAM_LIMIT:,} rows, not {count:,}; use clara")
-    return method if method != "auto" else "pam" if count <= PAM_CHOSEN_UP_TO else "clara"
+    if method == "pam" and count > _PAM_LIMIT:
+        raise InputError(f"PAM keeps every distance, so its limit is {_PAM_LIMIT:,} rows, not {count:,}; use clara")
+    if method != "auto":
+        return method
+    return "pam" if count <= min(max(_PAM_ROWS_EACH * k, _SAMPLE_ROWS), _PAM_CHOSEN_UP_TO) else "clara"
 
 
 def kmedoids(
@@ -51,7 +54,7 @@ def kmedoids(
 
     Without `start` there are fewer than k medoids if there are fewer distinct rows. Under cosine, no row may be zero.
     """
-    search = _pam if resolve_method(method, len(space)) == "pam" else _clara
+    search = _pam if resolve_method(method, len(space), k) == "pam" else _clara
     return search(space, mass, k, rng, start, starts, max_passes)
 
 
@@ -106,7 +109,7 @@ def _clara(
     # Picking from all the rows finds the small, far clusters that a sample would miss.
     first = spread_rows(space.to_own, 1.0, mass, k, rng) if start is None else start.astype(np.int64)
     best, k = _settle(space, mass, first, 0), len(first)
-    size = max(_SAMPLE_ROWS, min(4 * k, PAM_CHOSEN_UP_TO))
+    size = max(min(400 + 50 * k, _SAMPLE_ROWS), min(4 * k, _PAM_CHOSEN_UP_TO))
     for _ in tracked("Choosing medoids", range(_SAMPLES * starts), _SAMPLES * starts):
         sample = np.union1d(best.indices, rng.choice(len(space), min(size, len(space)), replace=False))
         found = _pam(space.subset(sample), mass[sample], k, rng, sample.searchsorted(best.indices), 1, max_passes)

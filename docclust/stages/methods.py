@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
+from docclust.clustering.projection import TopicSpace
 from docclust.clustering.rows import cluster_sums, times
 from docclust.clustering.spherical import Run
 from docclust.errors import UsageError
@@ -21,15 +22,17 @@ from docclust.topics.measures import silhouette
 if TYPE_CHECKING:
     from docclust.clustering.distances import Space
 
+_TIE = 1.01  # times the least summed distance; of the members within it, the most typical is the medoid
 
-def _cosine_space(vectors: sparse.csr_matrix) -> "Space":
+
+def _cosine_space(vectors: sparse.csr_matrix | np.ndarray) -> "Space":
     from docclust.clustering.distances import COSINE, Space, prepared  # late: k-means has no need of it
 
     return Space(prepared(vectors, COSINE), COSINE)
 
 
 def _around(topics: Topics, centroids: np.ndarray) -> Topics:
-    """Each row with its nearest new centre. A short text that shares no word with any medoid stays where it was."""
+    """Each row with its nearest new centre. On a tie it stays where it was."""
     cosines, rows = times(topics.vectors, centroids.T), np.arange(len(topics.labels))
     labels = np.where(cosines[rows, topics.labels] >= cosines.max(axis=1), topics.labels, cosines.argmax(axis=1))
     members = np.where(topics.outlier, -1, labels).astype(np.int32)
@@ -45,21 +48,34 @@ def _around(topics: Topics, centroids: np.ndarray) -> Topics:
     )
 
 
-def _with_medoids(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
+def _medoids(coordinates: np.ndarray, labels: np.ndarray, settings: Settings) -> np.ndarray:
+    """A row for each of the labels 0, 1, ... A row counts by its length: how much of it the topics account for."""
     from docclust.clustering.medoids import central_rows, kmedoids
 
-    progress("Choosing medoids")
-    space, mass = _cosine_space(fit.vectors[members]), np.ones(len(members))
-    medoids = central_rows(space, fit.topics.labels[members], mass)
+    space, mass = _cosine_space(coordinates), np.linalg.norm(coordinates, axis=1)
     if not settings.topics:  # a swap could take a named cluster far from its words
-        method = "auto" if settings.method == "medoids" else settings.method
-        medoids = kmedoids(
-            space, mass, len(medoids), np.random.default_rng(settings.seed), method=method, start=medoids
-        ).indices
-    topics = _around(fit.topics, fit.vectors[members[medoids]].toarray())
-    # One document is too narrow a measure of what is far from a topic.
-    topics = replace(topics, thresholds=np.zeros_like(topics.thresholds))
-    return replace(fit, topics=topics, medoids=fit.rows[members[medoids]])
+        start, rng = central_rows(space, labels, mass), np.random.default_rng(settings.seed)
+        method = settings.method.replace("medoids", "auto")
+        labels = kmedoids(space, mass, len(start), rng, method=method, start=start).labels
+
+    def medoid(members: np.ndarray) -> int:
+        # Among few topics many rows point the same way, and a stray could win by a hair.
+        costs = mass[members].sum() - space.rows[members] @ coordinates[members].sum(axis=0)
+        tied = members[costs <= _TIE * costs.min() + 1e-9 * len(members)]
+        return int(tied[mass[tied].argmax()])
+
+    return np.array([medoid(np.flatnonzero(labels == label)) for label in range(labels.max() + 1)])
+
+
+def _with_medoids(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
+    progress("Choosing medoids")
+    space, labels = TopicSpace(fit.topics.centroids), fit.topics.labels[members]
+    coordinates, medoids = space.coordinates(fit.vectors)[members], np.empty(fit.topics.k, np.int64)
+    piles = fit.space.vocabulary.piles[fit.topics.centroids.argmax(axis=1)]
+    for pile in np.unique(piles):  # each by itself, so that no swap takes the last medoid of a language
+        clusters, own = np.flatnonzero(piles == pile), piles[labels] == pile
+        medoids[clusters] = members[own][_medoids(coordinates[own], clusters.searchsorted(labels[own]), settings)]
+    return replace(fit, topics=_around(fit.topics, space.directions(fit.vectors[medoids])), medoids=fit.rows[medoids])
 
 
 def _made_fuzzy(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
@@ -104,7 +120,7 @@ def with_memberships(
     if fit:
         shares[fit.rows] = memberships(centroids, fuzzifier, fit.vectors)
     if len(stored):
-        parts = [None] * (len(documents.catalog.offsets) - 1)
+        parts = [None] * documents.catalog.parts
         shares[stored] = np.concatenate(list(store.map(partial(memberships, centroids, fuzzifier), parts)))
     shares = shares[documents.original]
     shares[documents.nearest < 0] = np.nan
