@@ -95,6 +95,10 @@ class Space:
     def subset(self, chosen: Any) -> "Space":
         return Space(self.rows[chosen], self.metric)
 
+    def sample(self, size: int, rng: np.random.Generator) -> "Space":
+        """That many rows in random order, or this space itself if it has no more."""
+        return self if len(self) <= size else self.subset(rng.choice(len(self), size, replace=False))
+
     def to_own(self, chosen: Any) -> np.ndarray:
         return self.to(self.rows[chosen])
 
@@ -148,6 +152,16 @@ class Space:
     @cached_property
     def powers(self) -> np.ndarray:
         return summed_powers(self.rows if self.sparse else self.centred, self.metric.p)
+
+    @cached_property
+    def variance(self) -> float:
+        """The columns' mean variance."""
+        if self.sparse:
+            mean = np.asarray(self.rows.mean(axis=0)).ravel()
+            return max(self.powers.mean() - mean @ mean, 0.0) / len(mean)
+        mean, squares = np.einsum("ij->j", self.rows) / len(self), np.vdot(self.rows, self.rows) / len(self)
+        variance = squares - mean @ mean  # quick, but it cancels far from the origin
+        return variance / len(mean) if variance > 1e-6 * squares else self.rows.var(axis=0).mean()
 
     @cached_property
     def _by_column(self) -> csc_matrix:

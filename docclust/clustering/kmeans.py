@@ -6,9 +6,9 @@ import numpy as np
 
 from docclust.clustering import checks
 from docclust.clustering.blocks import single_threaded_blas
-from docclust.clustering.distances import Space, summed_powers, unit
+from docclust.clustering.distances import summed_powers, unit
 from docclust.clustering.family import CentreClusterer, check_tolerance
-from docclust.clustering.lloyd import MAX_ROUNDS, best_fit, lloyd, objective
+from docclust.clustering.lloyd import MAX_ROUNDS, TOLERANCE, best_fit, lloyd, objective
 from docclust.parallel import using_jobs
 
 
@@ -48,7 +48,7 @@ class KMeans(CentreClusterer):
         init: Any = "k-means++",
         n_init: int = 1,
         max_iter: int = MAX_ROUNDS,
-        tol: float = 1e-4,
+        tol: float = TOLERANCE,
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -67,10 +67,10 @@ class KMeans(CentreClusterer):
         weights = checks.check_weights(sample_weight, len(whole))
         space, kept = self._taking_part(whole, weights)
         mass, power, rounds = weights[kept], space.metric.power, checks.check_count("max_iter", self.max_iter)
-        least_shift = check_tolerance(self.tol) and self.tol * _mean_variance(space)
+        tol = check_tolerance(self.tol)
         with using_jobs(self.n_jobs), single_threaded_blas():
             starts = self._starts(space, mass)
-            fits = (lloyd(space, mass, start, max_rounds=rounds, least_shift=least_shift) for start in starts)
+            fits = (lloyd(space, mass, start, max_rounds=rounds, tolerance=tol) for start in starts)
             best = best_fit(fits, mass, power)
         checks.reachable_count(self.n_clusters, len(best.centres))
         self.cluster_centers_, self.n_iter_ = best.centres, best.rounds
@@ -103,13 +103,3 @@ class KMeans(CentreClusterer):
         """Minus the objective: higher is better."""
         distances = self._distances(X).min(axis=0)
         return -objective(distances, checks.check_weights(sample_weight, len(distances)), self._metric().power)
-
-
-def _mean_variance(space: Space) -> float:
-    if space.sparse:
-        mean = np.asarray(space.rows.mean(axis=0)).ravel()
-        return max(space.powers.mean() - mean @ mean, 0.0) / len(mean)
-    mean = np.einsum("ij->j", space.rows) / len(space)
-    squares = np.einsum("ij,ij->", space.rows, space.rows) / len(space)
-    variance = squares - mean @ mean  # quick, but it cancels far from the origin
-    return variance / len(mean) if variance > 1e-6 * squares else space.rows.var(axis=0).mean()

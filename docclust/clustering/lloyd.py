@@ -15,6 +15,7 @@ from docclust.clustering.starts import fill_empty
 from docclust.parallel import job_count, spans
 
 MAX_ROUNDS = 300
+TOLERANCE = 1e-4
 _THREAD_WORTHY = 1 << 22  # multiplications in a round
 
 
@@ -116,13 +117,13 @@ def rounds(space: Space, mass: np.ndarray, start: np.ndarray) -> list[Round]:
 
 
 def lloyd(
-    space: Space, mass: np.ndarray, start: np.ndarray, *, max_rounds: int = MAX_ROUNDS, least_shift: float = 0.0
+    space: Space, mass: np.ndarray, start: np.ndarray, *, max_rounds: int = MAX_ROUNDS, tolerance: float = 0.0
 ) -> Fit:
-    """Run until no row moves, or the centres' summed squared shift is under `least_shift`.
+    """Run until no row moves, or the centres' summed squared shift is under `tolerance` times the mean variance.
 
     Needs as many distinct rows as centres. However the run ends, no cluster is empty and each row is in its nearest.
     """
-    halves, count = _halves(space, mass, start), 0
+    halves, count, least_shift = _halves(space, mass, start), 0, tolerance and tolerance * space.variance
     for last in islice(_rounds(halves, start), max_rounds):
         count += 1
         if least_shift and ((last.after - last.before) ** 2).sum() <= least_shift:
@@ -157,9 +158,9 @@ def spread_centres(space: Space, mass: np.ndarray, k: int, rng: np.random.Genera
     return dense(space.rows[spread_rows(space.to_own, space.metric.power, mass, k, rng)])
 
 
-def kmeans(
-    space: Space, mass: np.ndarray, k: int, rng: np.random.Generator, starts: int, max_rounds: int = MAX_ROUNDS
-) -> Fit:
-    """The best of several k-means++ starts, with fewer than k clusters only if there are fewer distinct rows."""
-    fits = (lloyd(space, mass, spread_centres(space, mass, k, rng), max_rounds=max_rounds) for _ in range(starts))
-    return best_fit(fits, mass, space.metric.power)
+def trials(
+    space: Space, mass: np.ndarray, k: int, rng: np.random.Generator, count: int, max_rounds: int = MAX_ROUNDS
+) -> Iterator[Fit]:
+    """Runs from k-means++ starts, with fewer than k clusters only if there are fewer distinct rows."""
+    for _ in range(count):
+        yield lloyd(space, mass, spread_centres(space, mass, k, rng), max_rounds=max_rounds, tolerance=TOLERANCE)

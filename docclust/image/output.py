@@ -3,13 +3,12 @@
 from pathlib import Path
 
 import numpy as np
-import orjson
 from PIL import Image
 
 from docclust.errors import InputError, UsageError
 from docclust.files import replacing
 from docclust.image.segments import HIDDEN, Segmentation
-from docclust.printable import csv_text, markdown_table, plain_table
+from docclust.printable import csv_text, json_bytes, markdown_table, plain_table
 
 _EXACT = ("PNG", "TIFF", "BMP", "PPM")
 _OPAQUE = ("JPEG", "MPO", "BMP", "PPM", "PCX", "EPS", "PDF")
@@ -72,7 +71,7 @@ def palette_text(found: Segmentation, form: str) -> str:
     ]
     if form == "json":
         height, width = found.labels.shape
-        return orjson.dumps({"k": len(segments), "width": width, "height": height, "palette": segments}).decode() + "\n"
+        return json_bytes({"k": len(segments), "width": width, "height": height, "palette": segments}).decode() + "\n"
     if form == "csv":
         header = ["id", "color", "pixels", "share"]
         return csv_text([header, *([entry[name] for name in header] for entry in segments)])

@@ -7,7 +7,8 @@ from PIL import Image
 
 from docclust.clustering.blocks import single_threaded_blas
 from docclust.clustering.distances import EUCLIDEAN, Space
-from docclust.clustering.numeric import Recipe, choose_k, fit_centres
+from docclust.clustering.lloyd import TOLERANCE
+from docclust.clustering.numeric import FEW_STARTS, STARTS, Recipe, choose_k, fit_centres
 from docclust.errors import InputError, UsageError
 from docclust.image import colours
 from docclust.image.reading import Picture, read_picture
@@ -58,10 +59,12 @@ def segment(
         sample = np.flatnonzero(picture.alpha)[sample]
     if k is None:
         k = choose_k(_features(picture, sample, pitch), rng, k_range or (1, _MOST_CHOSEN))[0]
-    space, mass = _features(picture, sample, pitch), np.ones(len(sample))
-    if not pitch:
+    if pitch:
+        space, mass = _features(picture, sample, pitch), np.ones(len(sample))
+    else:
         space, mass = _weighted_colours(picture, sample, k, size)
-    centres = fit_centres(space, mass, k, recipe, rng).values
+    starts = STARTS if count > _SAMPLE else FEW_STARTS  # for a thumbnail, the starts are nearly all the work
+    centres = fit_centres(space, mass, k, recipe, rng, starts=starts, tolerance=TOLERANCE).values
     labels, pixels = _label_all(picture, centres, pitch)
     order = np.lexsort((centres[:, 0], -pixels))[: np.count_nonzero(pixels)]
     if len(order) < k:

@@ -10,10 +10,11 @@ from docclust.clustering.blocks import single_threaded_blas
 from docclust.clustering.distances import Space, prepared
 from docclust.clustering.fuzzy import fuzzy_cmeans
 from docclust.clustering.lloyd import Round, lloyd, objective, rounds
-from docclust.clustering.numeric import Centres, Recipe, choose_k, far_out, fit_centres, isolated
+from docclust.clustering.numeric import Centres, Recipe, choose_k, fit_centres
 from docclust.clustering.seeding import distinct_up_to
 from docclust.errors import InputError, UsageError
 from docclust.notices import notify
+from docclust.points.outliers import far_out, isolated
 from docclust.points.table import Points
 
 STEP_DISTANCES = 100_000  # rows times k, in each round that is printed

@@ -3,8 +3,11 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
+
+import numpy as np
 
 _UNIT = r"(?:[$€£¥₫đ%]|vnd|vnđ|usd)"
 _WRITTEN = re.compile(
@@ -12,6 +15,7 @@ _WRITTEN = re.compile(
     re.IGNORECASE,
 )
 _LONGEST = 64
+_VOTES = 50
 
 
 def _form(decimal: str, grouping: str) -> re.Pattern[str]:
@@ -35,6 +39,17 @@ def number(cell: Any, mark: str) -> float:
     return value if math.isfinite(value) else math.nan
 
 
+def numbers(cells: Sequence[Any], mark: str) -> np.ndarray:
+    """`number` for a whole column, which NumPy reads many times faster if every cell is plain."""
+    kinds = set(map(type, cells))
+    with suppress(ValueError):
+        if kinds <= {int, float}:
+            return np.array(cells, np.float64)
+        if kinds == {str} and not any(sign in "".join(cells) for sign in "_.," if sign != mark):
+            return np.array(cells if mark == "." else [cell.replace(",", ".") for cell in cells], np.float64)
+    return np.array([number(cell, mark) for cell in cells])
+
+
 def is_number(cell: Any) -> bool:
     return any(not math.isnan(number(cell, mark)) for mark in ".,")
 
@@ -46,7 +61,7 @@ def decimal_mark(cells: Iterable[Any]) -> str | None:
         if isinstance(cell, str) and ("," in cell or "." in cell):
             vote = math.isnan(number(cell, ",")) - math.isnan(number(cell, "."))
             lead, seen = lead + vote, seen + abs(vote)
-            if seen == 200:
+            if seen == _VOTES:
                 break
     return None if not seen else "." if lead >= 0 else ","
 

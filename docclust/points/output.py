@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from docclust.errors import UsageError
 from docclust.points import board
 from docclust.points.fit import Clustering
 from docclust.points.picture import as_html
-from docclust.printable import csv_text, markdown_table, markdown_text, one_line, plain_table
+from docclust.printable import csv_text, json_bytes, markdown_table, markdown_text, one_line, plain_table
 
 
 def as_dict(result: Clustering) -> dict[str, Any]:
@@ -52,7 +51,7 @@ def as_dict(result: Clustering) -> dict[str, Any]:
 
 
 def as_json(result: Clustering) -> str:
-    return orjson.dumps(as_dict(result), option=orjson.OPT_APPEND_NEWLINE).decode()
+    return json_bytes(as_dict(result)).decode() + "\n"
 
 
 def as_csv(result: Clustering) -> str:

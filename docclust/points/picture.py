@@ -4,11 +4,11 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
-import orjson
 
 from docclust.clustering.lloyd import rounds
 from docclust.points import board
 from docclust.points.fit import Clustering
+from docclust.printable import script_json
 
 _DRAWN_ROWS = 5_000
 _WORKED_CELLS = 2_000  # the most distances in a round's table
@@ -17,8 +17,7 @@ _DRAWN_ROUNDS = 60
 
 def as_html(result: Clustering) -> str:
     page = (files("docclust.points") / "picture.html").read_text(encoding="utf-8")
-    data = orjson.dumps(_scene(result)).decode().replace("<", "\\u003c")  # so that no name can end the script
-    return page.replace("{{scene}}", data)
+    return page.replace("{{scene}}", script_json(_scene(result)).decode())
 
 
 def _plane(result: Clustering) -> tuple[np.ndarray, np.ndarray, list[str]]:

@@ -1,8 +1,8 @@
 """From any table that docclust reads to named rows of numbers."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
@@ -10,13 +10,13 @@ import numpy as np
 
 from docclust.errors import InputError, UsageError
 from docclust.notices import notify
-from docclust.points.numerals import decimal_mark, is_number, number, unclear_cell
+from docclust.points.numerals import decimal_mark, is_number, number, numbers, unclear_cell
 from docclust.read import ReadOptions, read_table
 from docclust.read.cells import IDS, as_name, folded, is_blank
 
 _SERIALS = {"stt", "tt", "so thu tu", "no", "nr", "index", "row", "column 1", "unnamed 0", ""}
 _ABSENT = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
-_JUDGED_CELLS = 500
+_JUDGED_CELLS = 100
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def read_points(
     named = named or min(spare, key=lambda name: _holds_numbers(cells[name]), default=None)
     if not columns and (left_out := [name for name in spare if name != named]):
         notify(f"Columns left out, as they hold no measurements: {_listing(left_out)}. To choose, use --columns.")
-    names = [(named and as_name(cells[named][row])) or str(row + 1) for row in range(len(rows))]
+    given = map(as_name, cells[named]) if named else [""] * len(rows)
+    names = [name or str(row) for row, name in enumerate(given, 1)]
     taken = {name: cells[name] for name in used}
     return Points(names, used, _values(taken, names, decimal))
 
@@ -63,10 +64,16 @@ def _column(asked: str, header: list[str]) -> str:
     return matches[0]
 
 
+def _interleaved(cells: Sequence[Any]) -> Iterator[Any]:
+    """Every cell, starting with a few from all along the column."""
+    step = len(cells) // _JUDGED_CELLS + 1
+    return chain.from_iterable(cells[first::step] for first in range(step))
+
+
 def _holds_numbers(cells: Sequence[Any]) -> bool:
     """At least half of what is filled in, so that a slip in one cell is reported and does not drop the column."""
-    filled = [cell for cell in cells if not is_blank(cell)]
-    judged = [cell for cell in filled[:: len(filled) // _JUDGED_CELLS + 1] if as_name(cell).lower() not in _ABSENT]
+    filled = (cell for cell in _interleaved(cells) if not is_blank(cell) and as_name(cell).lower() not in _ABSENT)
+    judged = list(islice(filled, _JUDGED_CELLS))
     return bool(judged) and 2 * sum(map(is_number, judged)) >= len(judged)
 
 
@@ -100,10 +107,7 @@ def _parsed(cells: Sequence[Any], mark: str | None, column: str, names: list[str
             f"{_place(row, column, names)}: {cells[row]!r} may be {number(cells[row], '.'):g} or "
             f"{number(cells[row], ','):g}; give --decimal point or --decimal comma"
         )
-    if mark != "," and all(type(cell) is str and "_" not in cell for cell in cells):
-        with suppress(ValueError):
-            return np.array(cells, np.float64)
-    return np.array([number(cell, mark or ".") for cell in cells])
+    return numbers(cells, mark or ".")
 
 
 def _place(row: int, column: str, names: list[str]) -> str:

@@ -158,8 +158,9 @@ def test_outliers_can_be_kept_in():
     assert list(cluster_points(points, 3, steps=True).sizes) == [20, 20, 1]
 
 
-def test_a_small_far_cluster_of_a_large_table_is_kept():
-    found = cluster_points(named([*blobs(15_000, 15_000), *(blobs(12) + 900)]), 3)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_small_far_cluster_of_a_large_table_is_kept(seed):
+    found = cluster_points(named([*blobs(15_000, 15_000), *(blobs(12) + 900)]), 3, seed=seed)
     assert found.sizes[2] == 12
     assert found.outliers.sum() < 5
 
