@@ -1,7 +1,7 @@
 """From a grid of cells, as people lay it out, to named rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from statistics import median_high
 from typing import Any
 
@@ -50,7 +50,7 @@ def named_rows(rows: Iterable[Row], options: ReadOptions, table: str) -> Iterato
     for line, row in without_footer(chain(top[at:], filled), sum(used), table):
         if row == header and len(names) > 1:  # repeated on each page, or where exports were pasted together
             continue
-        record = dict(zip(names, chain(row, [""] * (len(names) - len(row))), strict=False))
+        record = dict(zip(names, row if len(row) >= len(names) else chain(row, repeat("")), strict=False))
         for name in spare:
             if is_blank(record[name]):
                 del record[name]

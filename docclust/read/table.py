@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from itertools import chain
 from typing import Any, NamedTuple
 
 from docclust.errors import InputError
@@ -40,5 +41,5 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
                 raise Unreadable("the table has no rows")
         except READ_ERRORS as error:
             raise InputError(f"cannot read {source}: {reason(error)}") from error
-    header = list(dict.fromkeys(name for record in records for name in record))
-    return Table(header, [[record.get(name) for name in header] for record in records])
+    header = list(dict.fromkeys(chain.from_iterable(records)))
+    return Table(header, [list(map(record.get, header)) for record in records])

@@ -1,7 +1,7 @@
 """CSV and TSV."""
 
 import csv
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
 
@@ -69,8 +69,9 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]
         try:
             for row in reader:
                 yield number, row
-                deque(islice(source, first + reader.line_num - number), 0)
-                number = first + reader.line_num
+                while number < first + reader.line_num:
+                    next(source)
+                    number += 1
             return
         except csv.Error:
             yield number, next(csv.reader([next(source).rstrip("\r\n")], delimiter=delimiter), [])
