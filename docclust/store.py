@@ -43,7 +43,7 @@ def _size(item: Any) -> int:
     return item.data.nbytes + item.indices.nbytes + item.indptr.nbytes if issparse(item) else sys.getsizeof(item)
 
 
-def _release_freed_memory() -> None:
+def release_freed_memory() -> None:
     """glibc keeps what each thread has freed for that thread, here a third of a run's memory."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
@@ -88,7 +88,7 @@ class LocalStore:
                 self._items[place], self._sizes[place] = _Spilled(path), 0
             yield result
         if len(self._items) > 1:
-            _release_freed_memory()
+            release_freed_memory()
 
     def close(self) -> None:
         self._items = []

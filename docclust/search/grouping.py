@@ -101,4 +101,4 @@ def warm_up() -> None:
     ]
     group([{"title": title, "link": "https://example.com"} for title in titles], "giá")
     listed = " ".join(listed_words() | shipped("general") | shipped("vague"))
-    Tokenizer("en")([listed, listed.title()])  # fills the caches of words with the commonest
+    Tokenizer("en")([listed])  # fills the caches of words with the commonest

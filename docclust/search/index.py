@@ -14,6 +14,7 @@ from docclust.search.hits import Hit
 from docclust.search.query import Word, check_search, joined, lack_accents, words_of
 from docclust.search.ranking import DOCUMENTS_AT_ONCE, Ranker, pieces_of
 from docclust.search.snippets import snippets
+from docclust.store import release_freed_memory
 from docclust.text.arrays import Offsets, offsets_of
 from docclust.text.block import Block, merge
 from docclust.text.languages import Mode
@@ -78,6 +79,7 @@ class Index:
         """Index every word now, which repays itself after about twenty queries. Until then each indexes its own."""
         progress("Indexing")
         self._ranker = Ranker(self._block, self._lengths, self._pieces)
+        release_freed_memory()
         return self
 
     def search(self, query: str, top: int = 100) -> list[Hit]:

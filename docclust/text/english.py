@@ -35,6 +35,7 @@ _IRREGULAR = re.compile(
 )
 _SHAPES = str.maketrans("aeiobcdfghjlmnpqrstvwxz", "uuuu" + "k" * 19)
 _LAST_SHAPES = dict.fromkeys("bcdfghjmnpqrtvz", "k")
+_RUNS = re.compile(r"([uk])\1+")
 _NEGATIONS, _STOP_WORDS = shipped("en/negations"), shipped("en/stopwords")
 _TERM, _STOP, _NEGATION = int(Role.TERM), int(Role.STOP), int(Role.NEGATION)  # an enum's attributes are slow to reach
 _TERM_ROW = struct.Struct("<QB")
@@ -65,6 +66,12 @@ def _stem_of_shape(shape: str) -> str:
     return _stemmer()(shape)
 
 
+@remembered
+def _without_runs(shape: str) -> str:
+    """Before the last letters only the number of syllables counts, and not how long they are."""
+    return _RUNS.sub(r"\1", shape)
+
+
 def _may_change(word: str) -> bool:
     return word.endswith(_ENDINGS) or (word.endswith(_LATE_ENDINGS) and bool(_TWO_SYLLABLES.match(word)))
 
@@ -79,9 +86,10 @@ def stem(word: str) -> str:
         return plural[1] if plural and not _may_change(plural[1]) else _stemmer()(word)
     if word[-1] == "y":
         base = base[:-1]
-    head = base[:-1].translate(_SHAPES) + _LAST_SHAPES.get(base[-1], base[-1])
+    shape = base[:-1].translate(_SHAPES)
+    head = _without_runs(shape[:-2]) + shape[-2:] + _LAST_SHAPES.get(base[-1], base[-1])
     stemmed = _stem_of_shape(head + word[len(base) :])
-    return base + stemmed[len(base) :] if stemmed.startswith(head) else _stemmer()(word)
+    return base + stemmed[len(head) :] if stemmed.startswith(head) else _stemmer()(word)
 
 
 @remembered

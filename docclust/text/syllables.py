@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docclust.jit import kernel
-from docclust.text.arrays import Keys, Mask, find
+from docclust.text.arrays import Mask
 from docclust.text.pyvi_model import pyvi_model
 from docclust.text.spelling import canonical, key_of, syllable_keys, without_accents
 from docclust.text.wordlists import shipped
@@ -61,6 +61,8 @@ SYLLABLE_FIELDS = np.dtype(
     ]
 )
 _pack = struct.Struct("<QQfffBBxx").pack  # without the letter case
+_WHOLE_ROW = np.dtype((np.void, SYLLABLE_FIELDS.itemsize))  # NumPy copies fields one by one
+_DROPPED_BITS = 46
 _SENTENCE_ENDS = frozenset("\n.!?…|•。")
 _LINK = re.compile(r"://|@|^www\.")
 _DIGIT, _IN_WORD, _IN_NUMBER = (
@@ -128,8 +130,11 @@ def listed_words() -> frozenset[str]:
 
 
 @cache
-def _listed_keys() -> Keys:
-    return np.unique(np.array([key_of(word) for word in listed_words() if word.isascii()], np.uint64))
+def _maybe_listed() -> Mask:
+    """By the leading bits of a key. A word that is not listed after all only takes the slower way."""
+    flags = np.zeros(1 << (64 - _DROPPED_BITS), np.bool_)
+    flags[[key_of(word) >> _DROPPED_BITS for word in listed_words() if word.isascii()]] = True
+    return flags
 
 
 @remembered
@@ -172,9 +177,9 @@ def describe(forms: list[str]) -> np.ndarray:
     text = "\0".join([*forms, ""]).lower().encode()
     table = np.zeros(len(forms), SYLLABLE_FIELDS)
     table["key"] = table["bare_key"] = syllable_keys(text.split(b"\0")[:-1])
-    plain = _describe_plain(np.frombuffer(text, np.uint8), table) & (find(_listed_keys(), table["key"]) < 0)
-    others = map(str.lower, compress(forms, (~plain).tolist()))
-    table[~plain] = np.frombuffer(b"".join(map(_describe, others)), SYLLABLE_FIELDS)
+    others = ~_describe_plain(np.frombuffer(text, np.uint8), table) | _maybe_listed()[table["key"] >> _DROPPED_BITS]
+    rows = b"".join(map(_describe, map(str.lower, compress(forms, others.tolist()))))
+    table.view(_WHOLE_ROW)[others] = np.frombuffer(rows, _WHOLE_ROW)
     table["title"] = np.frombuffer(bytes(map(str.istitle, forms)), np.bool_)
     table["upper"] = np.frombuffer(bytes(map(str.isupper, forms)), np.bool_)
     return table
