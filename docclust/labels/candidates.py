@@ -15,7 +15,7 @@ from docclust.text.syllables import shorthand
 from docclust.vectors.vocabulary import Vocabulary
 
 _CANDIDATES = 12  # terms of each cluster that are grown into phrases
-_UNIT, _PART_OF_NAME = 0.4, 0.3  # what `tỷ đồng` and `Nguyễn Thị` are worth
+_UNIT, _PART_OF_NAME, _BARE = 0.4, 0.3, 0.6  # what `tỷ đồng`, `Nguyễn Thị` and `do an` are worth
 
 
 def top_columns(rows: np.ndarray, count: int) -> NDArray[np.int64]:
@@ -75,6 +75,7 @@ def candidate_phrases(
     scores = merits[named, slots] * np.sqrt(spans["members"] / sizes[named])
     scores[spans["after_number"]] *= _UNIT
     scores[spans["in_name"]] *= _PART_OF_NAME
+    scores[block.words.table["mode"][block.tokens[spans["start"]]] == Mode.BARE] *= _BARE
     ends = np.minimum(spans["start"] + spans["length"] + 1, block.offsets[spans["document"] + 1])
     words = map(
         trimmed, _spelled(block, spans["start"], ends), spans["length"].tolist(), spans["before_number"].tolist()

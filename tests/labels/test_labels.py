@@ -61,3 +61,8 @@ def test_initials_do_not_repeat_their_name():
 def test_a_denial_of_nothing_in_particular_does_not_lead():
     texts = ["chẳng thấy đâu, shipper ơi", "gọi shipper, chẳng thấy gì", "chờ mà chẳng thấy", "shipper trễ"]
     assert phrases(texts)[0] == "shipper"
+
+
+def test_a_name_with_accents_comes_before_one_without():
+    texts = ["phuc vu te", "phuc vu kem", "lai phuc vu cham", "thái độ xấu", "thái độ lạ", "xem thái độ"]
+    assert phrases(texts)[0] == "thái độ"
