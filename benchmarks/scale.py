@@ -17,12 +17,12 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-import orjson
 from sklearn.metrics import adjusted_mutual_info_score
 
 import docclust
 from benchmarks import common
 from docclust.notices import watching
+from docclust.printable import json_bytes
 
 K = 100
 BLOCK_PASSES = ("Reading", "Cleaning", "Weighing", "Refining", "Assigning")
@@ -43,7 +43,7 @@ def write_crawl(data: Path, path: Path, count: int) -> list[str]:
                 "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9))) for _ in range(3)
             )
             file.write(
-                orjson.dumps({"text": "\n".join([*own[near : near + 3], *chance.choices(own, k=6), invented])}) + b"\n"
+                json_bytes({"text": "\n".join([*own[near : near + 3], *chance.choices(own, k=6), invented])}) + b"\n"
             )
     return truth
 

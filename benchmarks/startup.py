@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import common
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-LOADED = "typer, numpy, scipy.sparse, numba, orjson, turbohtml, markdown_it"
+LOADED = "typer, numpy, scipy.sparse, numba, msgspec, turbohtml, markdown_it"
 
 
 def main() -> None:

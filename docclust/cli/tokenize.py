@@ -19,9 +19,8 @@ def tokenize(
 ) -> None:
     """Segment text into words, line by line, joining syllables with _."""
     with reporting(quiet):
-        import orjson
-
         from docclust.parallel import using_jobs
+        from docclust.printable import json_bytes
         from docclust.read import read_text
         from docclust.text import display
         from docclust.text.tokenizer import Tokenizer
@@ -32,7 +31,7 @@ def tokenize(
             lines.pop()
         with using_jobs(jobs):
             if terms:
-                printed = map(orjson.dumps, display.terms(lines, tokenizer))
+                printed = map(json_bytes, display.terms(lines, tokenizer))
             else:
                 printed = map(str.encode, display.segmented(lines, tokenizer))
             write_data(line + b"\n" for line in printed)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
 
+import msgspec
 import numpy as np
-import orjson
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest
 
@@ -56,7 +56,7 @@ def _read_package(models: Path) -> dict[str, np.ndarray]:
     words = [canonical_words(entry) for entry in entries if 1 <= entry.count(" ") <= 2]
     described = {"weights": _read_weights(models), "syllables": sorted(filter(SYLLABLE.fullmatch, bare))}
     return {
-        "described": np.frombuffer(orjson.dumps(described), np.uint8),
+        "described": np.frombuffer(msgspec.json.encode(described), np.uint8),
         "words": np.array([key_of(word) for word in words], np.uint64),
         "bare_words": np.array([key_of(without_accents(word)) for word in words], np.uint64),
         "word_starts": np.array([key_of(word.rsplit(" ", 1)[0]) for word in words if word.count(" ") == 2], np.uint64),
@@ -80,5 +80,5 @@ def pyvi_model() -> PyviModel:
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as draft:
                 np.savez(draft, allow_pickle=False, **arrays)
-    described = orjson.loads(arrays.pop("described").tobytes())
+    described = msgspec.json.decode(arrays.pop("described").tobytes())
     return PyviModel(described["weights"], frozenset(described["syllables"]), **arrays)
