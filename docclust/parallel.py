@@ -1,8 +1,8 @@
 """Threads for kernels that release the GIL. Results come in input order, so the thread count never shows."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
@@ -16,6 +16,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+_idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)  # by their number of threads
+if hasattr(os, "register_at_fork"):  # a forked child has none of their threads
+    os.register_at_fork(after_in_child=_idle_pools.clear)
 
 
 def job_count() -> int:
@@ -36,6 +39,26 @@ def using_jobs(jobs: int | None) -> Iterator[None]:
         _jobs.reset(token)
 
 
+@contextmanager
+def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool for this call alone. Starting threads costs more than a round of k-means, so it is kept for the next."""
+    try:
+        pool = _idle_pools[threads].pop()
+    except IndexError:
+        pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
+    except BaseException:  # an error, Ctrl-C or a reader that has left: no work may outlive the call
+        pool.shutdown(cancel_futures=True)
+        raise
+    _idle_pools[threads].append(pool)
+
+
+def _alone(function: Callable[[T], R], item: T) -> R:
+    _jobs.set(1)
+    return function(item)
+
+
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, on the usable cores, and only a few items ahead of the reader. Nested calls run in their thread."""
     jobs, rest = job_count(), iter(items)
@@ -43,22 +66,24 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     if jobs == 1 or len(first) < 2:
         yield from map(function, chain(first, rest))
         return
-
-    def alone(item: T) -> R:
-        _jobs.set(1)
-        return function(item)
-
-    pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[R]] = deque()
-    try:
+    with _pool(jobs) as pool:
         for item in chain(first, rest):
-            pending.append(pool.submit(copy_context().run, alone, item))
+            pending.append(pool.submit(copy_context().run, _alone, function, item))
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+
+def thread_list(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """For short, even items, where handing out each would cost too much: each thread, this one too, takes a share."""
+    if len(items) < 2 or (jobs := job_count()) == 1:
+        return list(map(function, items))
+    own, *shares = (map(function, items[start:stop]) for start, stop in spans(len(items), -(-len(items) // jobs)))
+    with _pool(jobs) as pool:
+        others = [pool.submit(copy_context().run, _alone, list, share) for share in shares]
+        return list(chain(copy_context().run(_alone, list, own), *(other.result() for other in others)))
 
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:

@@ -11,17 +11,9 @@ from sklearn.utils import check_array, check_random_state
 from docclust.errors import InputError, UsageError
 
 
-def check_count(name: str, value: Any) -> int:
+def check_count(name: str, value: Any) -> None:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
         raise UsageError(f"{name} is {value!r}; give a whole number, 1 or more")
-    return int(value)
-
-
-def check_cluster_count(n_clusters: Any, n_samples: int) -> int:
-    k = check_count("n_clusters", n_clusters)
-    if k > n_samples:
-        raise InputError(f"n_clusters={k}, but n_samples={n_samples}; ask for {n_samples} or fewer")
-    return k
 
 
 def check_weights(sample_weight: Any, n_samples: int) -> np.ndarray:
@@ -55,6 +47,6 @@ def reachable_count(k: int, distinct: int, what: str = "rows") -> int:
 
 def generators(random_state: Any, count: int) -> list[np.random.Generator]:
     """One generator a start, so that the order in which threads run them does not matter."""
-    if isinstance(random_state, np.random.Generator):
-        return random_state.spawn(count)
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1)).spawn(count)
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        random_state = check_random_state(random_state).randint(2**31 - 1)
+    return np.random.default_rng(random_state).spawn(count)

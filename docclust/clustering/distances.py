@@ -8,9 +8,8 @@ import numpy as np
 from scipy.sparse import csc_matrix, csr_matrix, issparse
 
 from docclust.clustering import distance_kernels as kernels
-from docclust.clustering.blocks import map_blocks
 from docclust.errors import InputError, UsageError
-from docclust.parallel import spans
+from docclust.parallel import spans, thread_list
 
 Matrix = Any  # a dense array or a SciPy sparse matrix
 
@@ -174,7 +173,7 @@ class Space:
             return cdist(others, self.rows, "cityblock")
         shifted = others - self.origin
         out, centred = np.empty((len(others), len(self))), self.centred
-        map_blocks(
+        thread_list(
             lambda span: np.matmul(shifted, centred[slice(*span)].T, out=out[:, slice(*span)]),
             spans(len(self), max(4 * BLOCK_CELLS // centred.shape[1], 1)),
         )
@@ -228,5 +227,5 @@ def distance_table(space: Space | Precomputed, chosen: np.ndarray | None = None)
         rows = slice(*span)
         np.multiply(space.to_own(rows if chosen is None else chosen[rows]), scale, out=table[rows], casting="unsafe")
 
-    map_blocks(fill, spans(count, max(BLOCK_CELLS // len(space), min(64, 16 * BLOCK_CELLS // len(space)), 1)))
+    thread_list(fill, spans(count, max(BLOCK_CELLS // len(space), min(64, 16 * BLOCK_CELLS // len(space)), 1)))
     return table

@@ -1,5 +1,7 @@
-"""What the estimators `KMeans`, `KMedoids` and `FuzzyCMeans` share."""
+"""What the estimators share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -7,20 +9,16 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Cluster
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from docclust.clustering import checks
+from docclust.clustering.blas import single_threaded_blas
 from docclust.clustering.distances import Metric, Space, dense, metric_named, prepared, summed_powers
 from docclust.clustering.lloyd import spread_centres
 from docclust.clustering.seeding import distinct_up_to, random_rows
 from docclust.errors import InputError, UsageError
+from docclust.parallel import using_jobs
 
 
-class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's nearest centre."""
-        return self._distances(X).argmin(axis=0).astype(np.int32)
-
-    def transform(self, X: Any) -> np.ndarray:
-        """Each row's distance to each centre."""
-        return self._distances(X).T
+class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """Subclasses are dataclasses, since scikit-learn wants a constructor that only stores its arguments."""
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -30,6 +28,31 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     @property
     def _n_features_out(self) -> int:
         return len(self.cluster_centers_)
+
+    @contextmanager
+    def _on_cores(self) -> Iterator[None]:
+        with using_jobs(self.n_jobs), single_threaded_blas():
+            yield
+
+    def _check_options(self, n_samples: int) -> None:
+        for name in ("n_clusters", "n_init", "max_iter"):
+            checks.check_count(name, getattr(self, name))
+        if not isinstance(tol := getattr(self, "tol", 0), int | float | np.number) or not tol >= 0:
+            raise UsageError(f"tol is {tol!r}; give a number, 0 or more")
+        if self.n_clusters > n_samples:
+            raise InputError(f"n_clusters={self.n_clusters}, but n_samples={n_samples}; ask for {n_samples} or fewer")
+
+
+class CentreClusterer(Clusterer):
+    """One that takes a `metric`."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's nearest centre."""
+        return self._distances(X).argmin(axis=0).astype(np.int32)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's distance to each centre."""
+        return self._distances(X).T
 
     def _metric(self) -> Metric:
         return metric_named(self.metric, getattr(self, "p", None))
@@ -48,11 +71,12 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     def _distances(self, X: Any) -> np.ndarray:
         space = self._space(X)
-        return space.to(prepared(self.cluster_centers_, space.metric))
+        with self._on_cores():
+            return space.to(prepared(self.cluster_centers_, space.metric))
 
     def _taking_part(self, space: Any, weights: np.ndarray) -> tuple[Any, np.ndarray]:
         """The rows that have weight and, under cosine, a direction; and their positions."""
-        checks.check_cluster_count(self.n_clusters, len(space))
+        self._check_options(len(space))
         counted = weights > 0
         if self.metric == "cosine":
             counted &= summed_powers(space.rows) > 0
@@ -63,9 +87,9 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     def _starts(self, space: Space, mass: np.ndarray) -> list[np.ndarray]:
         """Sets of starting centres by `init`, each of `n_clusters` or as many as there are distinct rows."""
-        k, count = self.n_clusters, checks.check_count("n_init", self.n_init)
+        k = self.n_clusters
         if isinstance(self.init, str):
-            return [self._start(space, mass, k, rng) for rng in checks.generators(self.random_state, count)]
+            return [self._start(space, mass, k, rng) for rng in checks.generators(self.random_state, self.n_init)]
         given = self.init
         if not (_is_plain(given) and given.shape == (k, space.rows.shape[1])):
             given = checks.check_centres(given, k, space.rows.shape[1])
@@ -82,9 +106,3 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 def _is_plain(X: Any) -> bool:
     """Whether scikit-learn's checks, which cost more than clustering a small array, would pass it unchanged."""
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0 and bool(np.isfinite(X).all())
-
-
-def check_tolerance(tol: Any) -> float:
-    if not isinstance(tol, int | float | np.number) or not tol >= 0:
-        raise UsageError(f"tol is {tol!r}; give a number, 0 or more")
-    return float(tol)

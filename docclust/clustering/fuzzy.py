@@ -12,11 +12,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from docclust.clustering import fuzzy_kernels as kernels
-from docclust.clustering.blocks import map_blocks
 from docclust.clustering.distances import Space, summed_powers, unit
 from docclust.clustering.rows import as_csr, times
 from docclust.errors import UsageError
-from docclust.parallel import spans
+from docclust.parallel import spans, thread_list
 
 TEXTBOOK_FUZZIFIER = 2.0
 MAX_ROUNDS = 300
@@ -67,14 +66,14 @@ class _Rounds:
 
     def measure(self, centres: np.ndarray, m: float) -> tuple[np.ndarray, np.ndarray]:
         """The pulls (sparse rows) or their sums (dense rows), and the kernel's tally."""
-        space, tally = self.space, np.zeros(len(centres) + 2)
+        space = self.space
         if space.sparse:
             products = times(self.rows, centres.T) if self.single else self.rows @ centres.T
-            pulls = np.ascontiguousarray(products.T, np.float64)
+            pulls, tally = np.ascontiguousarray(products.T, np.float64), np.zeros(len(centres) + 2)
             kernels.share(pulls, space.powers, summed_powers(centres), self.mass, m, self.memberships, 0, tally)
             return pulls, tally
         given = space.centred, space.powers, self.mass, self.origin, centres, m, self.memberships
-        (sums, tally), *rest = map_blocks(lambda span: kernels.dense_round(*given, *span), self.blocks)
+        (sums, tally), *rest = thread_list(lambda span: kernels.dense_round(*given, *span), self.blocks)
         for more, counts in rest:
             sums += more
             tally += counts

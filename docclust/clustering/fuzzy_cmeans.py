@@ -1,21 +1,21 @@
 """The scikit-learn estimator for fuzzy c-means."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from docclust.clustering import checks
-from docclust.clustering.blocks import single_threaded_blas
 from docclust.clustering.distances import Space
-from docclust.clustering.family import CentreClusterer, check_tolerance
+from docclust.clustering.family import CentreClusterer
 from docclust.clustering.fuzzy import FLAT, MAX_ROUNDS, TOLERANCE, fuzzy_cmeans, memberships_of
 from docclust.clustering.seeding import distinct_up_to
 from docclust.clustering.spherical_kmeans import SphericalKMeans
-from docclust.parallel import using_jobs
 
 
+@dataclass(eq=False, repr=False)
 class FuzzyCMeans(CentreClusterer):
     """Every row belongs to every cluster by a share; its shares sum to 1. For dense or sparse rows.
 
@@ -45,35 +45,23 @@ class FuzzyCMeans(CentreClusterer):
     n_iter_ : the rounds that the kept start took.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        fuzzifier: float | None = None,
-        metric: str = "euclidean",
-        init: Any = "k-means++",
-        n_init: int = 1,
-        max_iter: int = MAX_ROUNDS,
-        tol: float = TOLERANCE,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.fuzzifier = fuzzifier
-        self.metric = metric
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_clusters: int = 8
+    _: KW_ONLY
+    fuzzifier: float | None = None
+    metric: str = "euclidean"
+    init: Any = "k-means++"
+    n_init: int = 1
+    max_iter: int = MAX_ROUNDS
+    tol: float = TOLERANCE
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         whole = self._space(X, reset=True)
         weights = checks.check_weights(sample_weight, len(whole))
         space, kept = self._taking_part(whole, weights)
-        mass, rounds, tol = weights[kept], checks.check_count("max_iter", self.max_iter), check_tolerance(self.tol)
-        with using_jobs(self.n_jobs), single_threaded_blas():
+        mass, rounds, tol = weights[kept], self.max_iter, self.tol
+        with self._on_cores():
             first, *others = self._starts(space, mass)
             best = fuzzy_cmeans(space, mass, first, self.fuzzifier, max_rounds=rounds, tolerance=tol)
             for start in others:  # objectives compare only under one fuzzifier
@@ -89,7 +77,7 @@ class FuzzyCMeans(CentreClusterer):
 
     def predict_memberships(self, X: Any) -> np.ndarray:
         """The memberships of new rows."""
-        with using_jobs(self.n_jobs):
+        with self._on_cores():
             return memberships_of(self._space(X), self.cluster_centers_, self.fuzzifier_)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -100,7 +88,8 @@ class FuzzyCMeans(CentreClusterer):
         """Minus the objective: higher is better."""
         space = self._space(X)
         weights = checks.check_weights(sample_weight, len(space))
-        return -fuzzy_cmeans(space, weights, self.cluster_centers_, self.fuzzifier_, max_rounds=0).objective
+        with self._on_cores():
+            return -fuzzy_cmeans(space, weights, self.cluster_centers_, self.fuzzifier_, max_rounds=0).objective
 
     def _start(self, space: Space, mass: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
         if space.sparse and self.init == "k-means++":

@@ -1,17 +1,17 @@
 """The scikit-learn estimator for k-means under any Minkowski distance, or cosine."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from docclust.clustering import checks
-from docclust.clustering.blocks import single_threaded_blas
 from docclust.clustering.distances import summed_powers, unit
-from docclust.clustering.family import CentreClusterer, check_tolerance
+from docclust.clustering.family import CentreClusterer
 from docclust.clustering.lloyd import MAX_ROUNDS, TOLERANCE, best_fit, lloyd, objective
-from docclust.parallel import using_jobs
 
 
+@dataclass(eq=False, repr=False)
 class KMeans(CentreClusterer):
     """k-means by Lloyd's batch rounds, for dense or sparse rows.
 
@@ -39,38 +39,25 @@ class KMeans(CentreClusterer):
     n_iter_ : the rounds that the kept start took.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        metric: str = "euclidean",
-        p: float | None = None,
-        init: Any = "k-means++",
-        n_init: int = 1,
-        max_iter: int = MAX_ROUNDS,
-        tol: float = TOLERANCE,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.p = p
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_clusters: int = 8
+    _: KW_ONLY
+    metric: str = "euclidean"
+    p: float | None = None
+    init: Any = "k-means++"
+    n_init: int = 1
+    max_iter: int = MAX_ROUNDS
+    tol: float = TOLERANCE
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         whole = self._space(X, reset=True)
         weights = checks.check_weights(sample_weight, len(whole))
         space, kept = self._taking_part(whole, weights)
-        mass, power, rounds = weights[kept], space.metric.power, checks.check_count("max_iter", self.max_iter)
-        tol = check_tolerance(self.tol)
-        with using_jobs(self.n_jobs), single_threaded_blas():
+        mass, power = weights[kept], space.metric.power
+        with self._on_cores():
             starts = self._starts(space, mass)
-            fits = (lloyd(space, mass, start, max_rounds=rounds, tolerance=tol) for start in starts)
+            fits = (lloyd(space, mass, start, max_rounds=self.max_iter, tolerance=self.tol) for start in starts)
             best = best_fit(fits, mass, power)
         checks.reachable_count(self.n_clusters, len(best.centres))
         self.cluster_centers_, self.n_iter_ = best.centres, best.rounds
@@ -89,13 +76,15 @@ class KMeans(CentreClusterer):
         space, centres = self._space(X), self.cluster_centers_.copy()
         weights = checks.check_weights(sample_weight, len(space))
         mass = weights * (summed_powers(space.rows) > 0) if space.metric.cosine else weights
-        counted, labels = mass > 0, space.nearest(centres)[0]
+        with self._on_cores():
+            counted, labels = mass > 0, space.nearest(centres)[0]
         gained = np.bincount(labels, mass, len(centres))
         self._learned = self._learned + gained
         fresh = space.subset(counted).centres(labels[counted], len(centres), mass[counted])
         centres += (gained / self._learned)[:, None] * (fresh - centres)
         self.cluster_centers_ = unit(centres) if space.metric.cosine else centres
-        self.labels_, distances = space.nearest(self.cluster_centers_)
+        with self._on_cores():
+            self.labels_, distances = space.nearest(self.cluster_centers_)
         self.inertia_ = objective(distances, weights, space.metric.power)
         return self
 

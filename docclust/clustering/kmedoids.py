@@ -1,20 +1,20 @@
 """The scikit-learn estimator for k-medoids."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import issparse
 
 from docclust.clustering import checks
-from docclust.clustering.blocks import single_threaded_blas
 from docclust.clustering.distances import Precomputed, Space, dense, prepared
 from docclust.clustering.family import CentreClusterer
 from docclust.clustering.medoids import MAX_PASSES, kmedoids, resolve_method
 from docclust.clustering.seeding import distinct_up_to, random_rows
 from docclust.errors import InputError, UsageError
-from docclust.parallel import using_jobs
 
 
+@dataclass(eq=False, repr=False)
 class KMedoids(CentreClusterer):
     """Clusters around k of the rows themselves, with the least summed distance. For dense or sparse rows.
 
@@ -44,28 +44,16 @@ class KMedoids(CentreClusterer):
     n_iter_ : the passes that the kept start took.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        metric: str = "euclidean",
-        p: float | None = None,
-        method: str = "auto",
-        init: Any = "k-means++",
-        n_init: int = 1,
-        max_iter: int = MAX_PASSES,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.p = p
-        self.method = method
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_clusters: int = 8
+    _: KW_ONLY
+    metric: str = "euclidean"
+    p: float | None = None
+    method: str = "auto"
+    init: Any = "k-means++"
+    n_init: int = 1
+    max_iter: int = MAX_PASSES
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         X = self._validated(X, reset=True)
@@ -75,10 +63,10 @@ class KMedoids(CentreClusterer):
         space, kept = self._taking_part(whole, weights)
         self.method_ = resolve_method(self.method, len(space), self.n_clusters)
         (rng,) = checks.generators(self.random_state, 1)
-        starts, passes = checks.check_count("n_init", self.n_init), checks.check_count("max_iter", self.max_iter)
+        starts, passes = self.n_init, self.max_iter
         mass, k = weights[kept], self.n_clusters
         random = isinstance(self.init, str) and self.init == "random"
-        with using_jobs(self.n_jobs), single_threaded_blas():
+        with self._on_cores():
             firsts = [self._first_medoids(space, kept, mass, rng) for _ in range(starts if random else 1)]
             each = starts if firsts[0] is None else 1
             fits = (

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from docclust.clustering import lloyd_kernels as kernels
-from docclust.clustering.blocks import map_blocks
 from docclust.clustering.distances import EUCLIDEAN, Space, dense, summed_powers
 from docclust.clustering.seeding import spread_rows
 from docclust.clustering.starts import fill_empty
-from docclust.parallel import job_count, spans
+from docclust.parallel import job_count, spans, thread_list
 
 MAX_ROUNDS = 300
 TOLERANCE = 1e-4
@@ -60,7 +59,7 @@ class _Bounded:
         # Rows are assigned one by one, so here the cut may follow the thread count.
         parts = job_count() if len(space) * (centres.size + 8 * len(centres)) > _THREAD_WORTHY else 1
         self.blocks = [slice(*span) for span in spans(len(space), -(-len(space) // parts))]
-        self.parts = map_blocks(lambda at: (at, self._sketched(self.rows[at])), self.blocks)
+        self.parts = thread_list(lambda at: (at, self._sketched(self.rows[at])), self.blocks)
 
     def _sketched(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         sketch, squares = np.empty(rows.shape, np.float32), np.empty(len(rows))
@@ -70,7 +69,7 @@ class _Bounded:
     def assign(self, centres: np.ndarray) -> np.ndarray:
         shifts, self.centres = np.sqrt(summed_powers(centres - self.centres)) * self.scale, centres
         against = self._sketched(centres)
-        map_blocks(
+        thread_list(
             lambda part: kernels.assign(part[1], against, shifts, self.labels[part[0]], self.margins[part[0]]),
             self.parts,
         )
@@ -78,7 +77,7 @@ class _Bounded:
 
     def distances(self) -> np.ndarray:
         out = np.empty(len(self.rows))
-        map_blocks(lambda at: kernels.errors(self.rows[at], self.centres, self.labels[at], out[at]), self.blocks)
+        thread_list(lambda at: kernels.errors(self.rows[at], self.centres, self.labels[at], out[at]), self.blocks)
         return out
 
     def update(self, labels: np.ndarray, k: int, afresh: bool) -> np.ndarray:

@@ -1,23 +1,27 @@
 """The scikit-learn estimator for spherical k-means."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from docclust.clustering import checks
+from docclust.clustering.distances import COSINE, Space, prepared
 from docclust.clustering.distinct import distinct_directions
+from docclust.clustering.family import Clusterer
 from docclust.clustering.kernels import scale_to_unit
+from docclust.clustering.lloyd import spread_centres
 from docclust.clustering.rows import as_csr, nearest_centroids, times, unit_rows
-from docclust.clustering.spherical import MAX_PASSES, Run, hartigan, start_from_centroids, start_plus_plus
+from docclust.clustering.spherical import MAX_PASSES, Run, hartigan, start_from_centroids
 from docclust.clustering.starts import random_partition
 from docclust.errors import UsageError
-from docclust.parallel import thread_map, using_jobs
+from docclust.parallel import thread_map
 
 
-class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+@dataclass(eq=False, repr=False)
+class SphericalKMeans(Clusterer):
     """k-means by cosine, for dense or sparse rows. Only a row's direction counts.
 
     There are `n_clusters` clusters, none empty, whenever that many distinct directions exist, and fewer, with a
@@ -41,32 +45,23 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     n_iter_ : the passes that the kept start took.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 8,
-        *,
-        init: Any = "random",
-        n_init: int = 4,
-        max_iter: int = MAX_PASSES,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.init = init
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_clusters: int = 8
+    _: KW_ONLY
+    init: Any = "random"
+    n_init: int = 4
+    max_iter: int = MAX_PASSES
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         rows = self._unit_rows(X, reset=True)
-        k = checks.check_cluster_count(self.n_clusters, rows.shape[0])
+        self._check_options(rows.shape[0])
         weights = checks.check_weights(sample_weight, rows.shape[0])
         fitted = (np.diff(rows.indptr) > 0) & (weights > 0)
-        with using_jobs(self.n_jobs):
+        with self._on_cores():
             usable = rows if fitted.all() else rows[fitted]
             distinct = distinct_directions(usable)
-            k = checks.reachable_count(k, len(distinct.first), "directions")
+            k = checks.reachable_count(self.n_clusters, len(distinct.first), "directions")
             mass = distinct.mass(weights[fitted])
             best = self._best_run(usable, distinct.first, mass, k)
             members = csr_matrix((mass, (best.labels[distinct.first], distinct.first)), (k, usable.shape[0]))
@@ -79,7 +74,6 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
                 self.labels_[weights == 0] = nearest_centroids(rows[weights == 0], self.cluster_centers_)[0]
         self.inertia_ = max(float(weights.sum()) - best.objective, 0.0)
         self.n_iter_ = best.passes
-        self._n_features_out = k
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -88,7 +82,7 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     def transform(self, X: Any) -> np.ndarray:
         """Each row's cosine distance, 1 - cosine, to each centroid."""
         check_is_fitted(self)
-        with using_jobs(self.n_jobs):
+        with self._on_cores():
             return np.clip(1 - times(self._unit_rows(X), self.cluster_centers_.T), 0, 2)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
@@ -98,7 +92,6 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
@@ -107,12 +100,12 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     def _nearest(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self)
-        with using_jobs(self.n_jobs):
+        with self._on_cores():
             return nearest_centroids(self._unit_rows(X), self.cluster_centers_)
 
     def _best_run(self, rows: csr_matrix, first: np.ndarray, joint: np.ndarray, k: int) -> Run:
         """Fit the rows `first`, which weigh `joint`; the others are labelled -1."""
-        starts, passes = checks.check_count("n_init", self.n_init), checks.check_count("max_iter", self.max_iter)
+        starts, passes = self.n_init, self.max_iter
         centres = None
         if not isinstance(self.init, str):
             centres = unit_rows(checks.check_centres(self.init, self.n_clusters, rows.shape[1])[:k]).toarray()
@@ -131,7 +124,8 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
             elif self.init == "random":
                 labels[first] = random_partition(len(first), k, rng)
             else:
-                labels[first] = start_plus_plus(rows[first], joint, k, rng)
+                spread = spread_centres(Space(prepared(rows[first], COSINE), COSINE), joint, k, rng)
+                labels[first] = start_from_centroids(rows[first], np.resize(spread, (k, rows.shape[1])))
             return hartigan(rows, labels, k, mass=mass, movable=rng.permutation(first), max_passes=passes, summed=False)
 
         return max(thread_map(run, checks.generators(self.random_state, starts)), key=lambda run: run.objective)

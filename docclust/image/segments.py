@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from docclust.clustering.blocks import single_threaded_blas
+from docclust.clustering.blas import single_threaded_blas
 from docclust.clustering.distances import EUCLIDEAN, Space
 from docclust.clustering.lloyd import TOLERANCE
 from docclust.clustering.numeric import FEW_STARTS, STARTS, Recipe, choose_k, fit_centres

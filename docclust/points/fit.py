@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from docclust.clustering.blocks import single_threaded_blas
+from docclust.clustering.blas import single_threaded_blas
 from docclust.clustering.distances import Space, prepared
 from docclust.clustering.fuzzy import fuzzy_cmeans
 from docclust.clustering.lloyd import Round, lloyd, objective, rounds

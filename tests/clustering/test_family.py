@@ -21,7 +21,6 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_info
 
-from docclust.clustering.blocks import map_blocks
 from docclust.clustering.distances import COSINE, Metric, Space, prepared
 from docclust.clustering.fuzzy_cmeans import FuzzyCMeans
 from docclust.clustering.kmeans import KMeans
@@ -29,7 +28,6 @@ from docclust.clustering.kmedoids import KMedoids
 from docclust.clustering.lloyd import objective, rounds, spread_centres
 from docclust.clustering.medoids import central_rows
 from docclust.errors import DocclustError
-from docclust.parallel import using_jobs
 
 # Tenths of small whole numbers make ties, copies and rounding common.
 matrices = arrays(np.int64, st.tuples(st.integers(1, 30), st.integers(1, 4)), elements=st.integers(-2, 3))
@@ -284,10 +282,8 @@ def test_the_example_in_the_docs_holds():
     exec(code, {})
 
 
-def test_blocks_come_back_in_order_and_errors_come_through():
+def test_a_fit_leaves_blas_its_threads():
+    KMeans(2).fit(np.eye(4))  # loads every BLAS that a fit uses
     before = threadpool_info()
-    with using_jobs(3):
-        assert map_blocks(lambda n: map_blocks(abs, [-n, n]), list(range(50))) == [[n, n] for n in range(50)]
-        with pytest.raises(ZeroDivisionError):
-            map_blocks(lambda n: 1 / n, list(range(-20, 20)))
+    KMeans(2).fit(np.eye(4))
     assert threadpool_info() == before
