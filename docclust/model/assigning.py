@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from docclust.agreement import agreement
-from docclust.clustering.rows import unit_rows
 from docclust.model.capturing import subcluster_rows
 from docclust.model.state import State
 from docclust.read import Plan
@@ -54,10 +53,8 @@ def _recalled(state: State, documents: Assignments, rows: np.ndarray, outliers: 
 
 def _with_subclusters(state: State, store: Store, documents: Assignments, rows: np.ndarray) -> Assignments:
     parents, clusters = state.parents, documents.cluster[rows]
-    choose = partial(nearest_child, unit_rows(state.subcluster_sums[:, state.terms.columns]), parents)
-    children = np.concatenate(
-        list(store.map(choose, np.split(clusters, np.searchsorted(rows, documents.catalog.offsets[1:-1]))))
-    )
+    choose = partial(nearest_child, state.subcluster_centroids, parents)
+    children = np.concatenate(list(store.map(choose, documents.catalog.cut(clusters, rows))))
     numbers = documents.subcluster.copy()
     found = np.where(children >= 0, children - np.searchsorted(parents, clusters), -1)
     numbers[rows] = np.where(numbers[rows] >= 0, numbers[rows], found)
@@ -88,7 +85,7 @@ def describe(state: State, documents: Assignments, originals: np.ndarray, plan: 
     children = []
     if len(parents):
         labels = [label for topic in state.topics for label in topic.subclusters]
-        terms = top_terms(unit_rows(state.subcluster_sums[:, state.terms.columns]).toarray(), vocabulary, count)
+        terms = top_terms(state.subcluster_centroids.toarray(), vocabulary, count)
         groups = subcluster_rows(parents, documents, np.arange(len(documents)))
         children = summarise(documents, groups, labels, terms, documents.similarity)
     for cluster, topic in zip(clusters, state.topics, strict=True):

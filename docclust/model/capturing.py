@@ -1,19 +1,18 @@
 """From the result of a fit to the state of a model."""
 
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from docclust.clustering.rows import as_csr
 from docclust.errors import UsageError
-from docclust.model.memory import new_rows, worth_keeping
-from docclust.model.state import RESULT_FIELDS, State, Topic
-from docclust.model.terms import counted, moved, pruned, terms_of
+from docclust.model.memory import new_rows
+from docclust.model.state import RESULT_FIELDS, State, Topic, tidied
+from docclust.model.terms import counted, moved, terms_of
 from docclust.result import Assignments, Result
 
 
-def sums_by(groups: np.ndarray, count: int, vectors: sparse.csr_matrix) -> sparse.csr_matrix:
+def sums_by(vectors: sparse.csr_matrix, groups: np.ndarray, count: int) -> sparse.csr_matrix:
     """Each group's summed rows. Those in the group -1 are left out."""
     rows = np.flatnonzero(groups >= 0)
     return sparse.csr_matrix((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups))) @ vectors
@@ -35,34 +34,19 @@ def results_of(documents: Assignments, rows: np.ndarray, update: int) -> np.ndar
     return results
 
 
-def tidied(state: State, lately: np.ndarray) -> State:
-    """Within the bounds on a model's size. `lately` lists the terms that were just met."""
-    terms, staying = pruned(state.terms, lately)
-    rows = worth_keeping(state.rows, state.sizes)
-    rows = rows._replace(counts=rows.counts[:, staying])
-    return replace(
-        state,
-        terms=terms,
-        centroids=as_csr(state.centroids[:, staying]),
-        sums=as_csr(state.sums[:, staying]),
-        subcluster_sums=as_csr(state.subcluster_sums[:, staying]),
-        rows=rows.take(np.flatnonzero(rows.counts.getnnz(axis=1))),
-    )
-
-
 def capture(result: Result) -> State:
     fit, documents = result.fit, result.documents
     if fit is None:
         raise UsageError("only a result of `cluster` makes a model; after `assign` or `update`, save the model itself")
-    terms, places, counts = counted(terms_of(result.space), fit.block, not result.settings.plain)
+    terms, places, counts = counted(terms_of(result.space), fit.block, result.settings.plain)
     fitted = documents.cluster[fit.rows]
     distinct = documents.cluster[documents.original == np.arange(len(documents))]
     sizes = np.maximum(np.bincount(distinct + 1, minlength=result.k + 1)[1:], 1)
     # Beyond the sample, each fitted row stands for several.
     scales = sizes / np.maximum(np.bincount(fitted + 1, minlength=result.k + 1)[1:], 1)
-    sums = sparse.diags(scales) @ sums_by(fitted, result.k, fit.vectors)
+    sums = sparse.diags(scales) @ sums_by(fit.vectors, fitted, result.k)
     parents = np.repeat(np.arange(result.k), [len(cluster.subclusters) for cluster in result.clusters])
-    subcluster_sums = sums_by(subcluster_rows(parents, documents, fit.rows), len(parents), fit.vectors)
+    subcluster_sums = sums_by(fit.vectors, subcluster_rows(parents, documents, fit.rows), len(parents))
     rows = new_rows(counts, fit.block.documents["digest"], fitted, 0)
     rows.facts["settled"] = fitted >= 0
     state = State(

@@ -14,7 +14,6 @@ from docclust.model.opening import MANY_COPIES, named, new_clusters, with_langua
 from docclust.model.state import State
 from docclust.model.terms import Terms, counted, moved, worth_weighing
 from docclust.model.weighing import inverse, lengths, profiles, reweighed, scaled
-from docclust.stages.placing import Placed
 from docclust.text.block import Block
 from docclust.topics.outliers import find_outliers, fit_to_the_rest
 from docclust.vectors.weights import weigh
@@ -34,13 +33,9 @@ def _widened(state: State, terms: Terms, places: np.ndarray) -> State:
     )
 
 
-def _placed(state: State, counts: sparse.csr_matrix) -> Placed:
-    columns = state.terms.columns
-    return state.centres.place(weigh(as_csr(counts[:, columns]), state.terms.weights[columns]))
-
-
 def _clusters(state: State, counts: sparse.csr_matrix) -> np.ndarray:
-    placed = _placed(state, counts)
+    columns = state.terms.columns
+    placed = state.centres.place(weigh(as_csr(counts[:, columns]), state.terms.weights[columns]))
     return np.where(placed.far & state.settings.sets_outliers_apart, -1, placed.nearest)
 
 
@@ -54,9 +49,9 @@ def _shifted(
 ) -> sparse.csr_matrix:
     """The sums once some rows have moved. -1 is no cluster."""
     rows, k = np.flatnonzero(sources != targets), max(sums.shape[0], targets.max() + 1)
-    sums = _taller(sums, k) + sums_by(targets[rows], k, vectors[rows])
+    sums = _taller(sums, k) + sums_by(vectors[rows], targets[rows], k)
     if (sources[rows] >= 0).any():  # they were added under other weights, so they may not cancel exactly
-        sums = (sums - sums_by(sources[rows], k, vectors[rows])).maximum(0)
+        sums = (sums - sums_by(vectors[rows], sources[rows], k)).maximum(0)
     return as_csr(sums)
 
 
@@ -81,7 +76,7 @@ def _in_weights(state: State, terms: Terms) -> State:
     shrinking = _means(inverse(lengths(scaled(before, ratios))), clusters, k)
     centroids = unit_in_parts(scaled(state.centroids, ratios), terms.pile)
     then, now = (
-        np.asarray(sums_by(clusters, k, vectors).multiply(centres).sum(axis=1)).ravel()
+        np.asarray(sums_by(vectors, clusters, k).multiply(centres).sum(axis=1)).ravel()
         for vectors, centres in ((before, state.centroids), (after, centroids))
     )
     return replace(
@@ -109,11 +104,11 @@ def _thresholds(vectors: sparse.csr_matrix, clusters: np.ndarray, sums: sparse.c
 def _with_members(state: State, rows: Rows, clusters: np.ndarray, medoids: np.ndarray) -> State:
     """Move the rows to `clusters`, some of which may be new. Those have the rows `medoids`, if they need any."""
     vectors, old, held = weigh(rows.counts, state.terms.weights), len(state.thresholds), rows.facts["cluster"]
-    sums, by_medoid = _shifted(state.sums, vectors, held, clusters), state.topics[0].representative is not None
-    centres, thresholds = state.centroids if by_medoid else sums, np.empty(0, np.float32)
+    sums = _shifted(state.sums, vectors, held, clusters)
+    centres, thresholds = state.centroids if state.by_medoid else sums, np.empty(0, np.float32)
     if len(medoids):
         thresholds = _thresholds(vectors, clusters, sums, old)
-        if by_medoid:
+        if state.by_medoid:
             centres = sparse.vstack([centres, as_csr(TopicSpace(sums).directions(vectors[medoids]))], "csr")
     facts = rows.facts.copy()
     facts["cluster"], facts["settled"] = clusters, facts["settled"] | (clusters >= old)
@@ -134,7 +129,7 @@ def _most_typical(vectors: sparse.csr_matrix, members: np.ndarray, eligible: np.
 
 def learn(state: State, block: Block, ids: list[str], repeats: np.ndarray, opening: bool) -> tuple[State, np.ndarray]:
     """`block` holds distinct new documents, each of which stands for `repeats` rows. Also returns the terms met."""
-    terms, places, counts = counted(state.terms, block, not state.settings.plain)
+    terms, places, counts = counted(state.terms, block, state.settings.plain)
     state, kept = _widened(state, terms, places), len(state.rows.facts)
     terms = with_languages(state, terms) if opening else terms
     batch = new_rows(counts, block.documents["digest"], np.full(len(block), -1), state.updates)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import rel_entr
 
 from docclust.clustering.rows import as_csr, times
 from docclust.clustering.spherical import hartigan
@@ -111,7 +110,8 @@ def _starts(field: _Field, rng: np.random.Generator) -> np.ndarray:
 def _surprise(size: int, expected: float, exposure: float) -> float:
     """The G statistic for a group of this size, where each settled row stands for `exposure` rows of the pool."""
     found = np.array([size, expected / exposure])
-    return float(2 * rel_entr(found, found.sum() * np.array([exposure, 1]) / (1 + exposure)).sum())
+    by_chance = found.sum() * np.array([exposure, 1]) / (1 + exposure)
+    return float(2 * found[found > 0] @ np.log(found[found > 0] / by_chance[found > 0]))
 
 
 def _evidence(field: _Field, pool: Pool, attracted: np.ndarray, cosines: np.ndarray) -> float:

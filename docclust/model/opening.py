@@ -74,9 +74,8 @@ def named(state: State, block: Block, clusters: np.ndarray, typical: list[str]) 
         # Founders from earlier batches are only counts, so this batch may hold none of the telling words.
         phrases += [] if phrases else [Phrase(term, weight, frozenset(term.split())) for term, weight in terms]
     labels = distinct_labels(candidates, [topic.label for topic in state.topics])
-    languages, by_medoid = state.terms.piles.language_of(block.documents), state.topics[0].representative is not None
-    topics = list(state.topics)
+    languages, topics = state.terms.piles.language_of(block.documents), list(state.topics)
     for label, document in zip(labels, typical, strict=True):
         language = Language(int(np.bincount(languages[clusters == len(topics)]).argmax())).code
-        topics.append(Topic(label, language, state.updates, document if by_medoid else None))
+        topics.append(Topic(label, language, state.updates, document if state.by_medoid else None))
     return replace(state, topics=topics)

@@ -1,15 +1,16 @@
 """What a model knows. Nothing here changes once made: an update makes a new state."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from docclust.model.memory import Rows
-from docclust.model.terms import Terms
+from docclust.clustering.rows import as_csr, unit_rows
+from docclust.model.memory import Rows, worth_keeping
+from docclust.model.terms import Terms, pruned
 from docclust.settings import Settings
 from docclust.stages.placing import Centres
 from docclust.text.arrays import Keys
@@ -68,6 +69,14 @@ class State:
         return Centres(self.centroids[:, self.terms.columns].toarray(), self.thresholds)
 
     @property
+    def subcluster_centroids(self) -> sparse.csr_matrix:
+        return unit_rows(self.subcluster_sums[:, self.terms.columns])
+
+    @property
+    def by_medoid(self) -> bool:
+        return self.topics[0].representative is not None
+
+    @property
     def parents(self) -> NDArray[np.int64]:
         """Each subcluster's cluster."""
         return np.repeat(np.arange(len(self.topics)), [len(topic.subclusters) for topic in self.topics])
@@ -76,3 +85,18 @@ class State:
         """Each document's position in `results`, or -1."""
         places = np.minimum(np.searchsorted(self.results["digest"], digests), len(self.results) - 1)
         return np.where(self.results["digest"][places] == digests, places, -1)
+
+
+def tidied(state: State, lately: np.ndarray) -> State:
+    """Within the bounds on a model's size. `lately` lists the terms that were just met."""
+    terms, staying = pruned(state.terms, lately)
+    rows = worth_keeping(state.rows, state.sizes)
+    rows = rows._replace(counts=rows.counts[:, staying])
+    return replace(
+        state,
+        terms=terms,
+        centroids=as_csr(state.centroids[:, staying]),
+        sums=as_csr(state.sums[:, staying]),
+        subcluster_sums=as_csr(state.subcluster_sums[:, staying]),
+        rows=rows.take(np.flatnonzero(rows.counts.getnnz(axis=1))),
+    )

@@ -69,8 +69,7 @@ def terms_of(space: Space) -> Terms:
     piles = [Pile(code, True, 0, own.accents) for code, own in zip(spoken or [None], lexicons, strict=True)]
     if len(spoken) == 1:
         piles.append(Pile(Language.EN if spoken[0] == Language.VI else Language.VI, False, 0, no_matches()))
-    pile = np.repeat(np.arange(len(lexicons), dtype=np.int8), [len(lexicon.keys) for lexicon in lexicons])
-    spellings = np.array(space.vocabulary.terms, object)
+    pile, spellings = space.vocabulary.piles.astype(np.int8), np.array(space.vocabulary.terms, object)
     return Terms(piles, pile, space.vocabulary.keys, spellings, np.zeros(len(pile), np.int64), space.weights)
 
 
@@ -86,11 +85,11 @@ def _more_accents(old: Matches, found: Matches, weighed: Keys) -> Matches:
     return Matches(*(np.append(getattr(old, name), getattr(found, name)[news]) for name in Matches._fields))
 
 
-def counted(terms: Terms, block: Block, accents: bool) -> tuple[Terms, np.ndarray, sparse.csr_matrix]:
+def counted(terms: Terms, block: Block, plain: bool) -> tuple[Terms, np.ndarray, sparse.csr_matrix]:
     """The terms with the block's counted in, its new ones as rare; where the former terms now are; and its counts."""
     pile_of = terms.pile_of(block.documents)
     piles, pile, keys, spellings = list(terms.each_pile), [terms.pile], [terms.keys], [terms.spellings.copy()]
-    for index, found in enumerate(fit_vocabulary(block, pile_of, fewest=1, accents=accents).lexicons):
+    for index, found in enumerate(fit_vocabulary(block, pile_of, fewest=1, accents=not plain).lexicons):
         own, spelled = np.flatnonzero(terms.pile == index), np.array(found.spellings, object)
         places = find(terms.keys[own], found.keys)
         news, again = places < 0, own[places[places >= 0]]
@@ -108,7 +107,7 @@ def counted(terms: Terms, block: Block, accents: bool) -> tuple[Terms, np.ndarra
     grown = Terms(piles, np.concatenate(pile), np.concatenate(keys), np.concatenate(spellings), *numbers)
     order = np.argsort(grown.pile, kind="stable")
     grown = grown.take(order)
-    counts = grown.vocabulary(len(piles)).count(block, pile_of, plain=not accents)
+    counts = grown.vocabulary(len(piles)).count(block, pile_of, plain)
     frequencies = grown.frequencies + counts.getnnz(axis=0)
     return replace(grown, frequencies=frequencies), np.argsort(order)[: len(terms)], counts
 

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from docclust.clustering.rows import as_csr
 from docclust.model.assigning import describe, distinct_rows, near_copies, place_documents
-from docclust.model.capturing import results_of, subcluster_rows, sums_by, tidied
+from docclust.model.capturing import results_of, subcluster_rows, sums_by
 from docclust.model.learning import learn
-from docclust.model.state import State
+from docclust.model.state import State, tidied
 from docclust.model.terms import moved
 from docclust.notices import progress
 from docclust.read import Plan
@@ -65,17 +65,12 @@ def _following(documents: Assignments, leaders: np.ndarray) -> Assignments:
     return replace(documents, **{name: own[leaders] for name in names if (own := getattr(documents, name)) is not None})
 
 
-def _part_sums(count: int, vectors: sparse.csr_matrix, groups: np.ndarray) -> sparse.csr_matrix:
-    return sums_by(groups, count, vectors)
-
-
 def _subcluster_sums(state: State, store: Store, documents: Assignments, learned: np.ndarray) -> sparse.csr_matrix:
     if not (count := len(state.parents)):
         return state.subcluster_sums
     rows = np.flatnonzero(documents.catalog.facts["terms"])
     groups = np.where(np.isin(rows, learned), subcluster_rows(state.parents, documents, rows), -1)
-    parts = np.split(groups, np.searchsorted(rows, documents.catalog.offsets[1:-1]))
-    added = as_csr(sum(store.map(partial(_part_sums, count), parts)))
+    added = as_csr(sum(store.map(partial(sums_by, count=count), documents.catalog.cut(groups, rows))))
     return as_csr(state.subcluster_sums + moved(added, state.terms.columns, len(state.terms)))
 
 
