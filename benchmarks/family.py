@@ -130,7 +130,6 @@ def photograph(path: Path | None) -> Image.Image:
 
 
 def image(args: argparse.Namespace) -> None:
-
     def compare(picture: Image.Image) -> None:
         lab = skimage.color.rgb2lab(np.asarray(picture)).reshape(-1, 3)
         ours, theirs = race(

@@ -80,10 +80,14 @@ def thread_list(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """For short, even items, where handing out each would cost too much: each thread, this one too, takes a share."""
     if len(items) < 2 or (jobs := job_count()) == 1:
         return list(map(function, items))
-    own, *shares = (map(function, items[start:stop]) for start, stop in spans(len(items), -(-len(items) // jobs)))
+
+    def work(share: Sequence[T]) -> list[R]:
+        return list(map(function, share))
+
+    own, *shares = (items[start:stop] for start, stop in spans(len(items), -(-len(items) // jobs)))
     with _pool(jobs) as pool:
-        others = [pool.submit(copy_context().run, _alone, list, share) for share in shares]
-        return list(chain(copy_context().run(_alone, list, own), *(other.result() for other in others)))
+        others = [pool.submit(copy_context().run, _alone, work, share) for share in shares]
+        return list(chain(copy_context().run(_alone, work, own), *(other.result() for other in others)))
 
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:

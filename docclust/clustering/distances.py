@@ -88,6 +88,10 @@ class Space:
     def __init__(self, rows: Matrix, metric: Metric) -> None:
         self.rows, self.metric, self.sparse = rows, metric, issparse(rows)
 
+    @classmethod
+    def of(cls, matrix: Matrix, metric: Metric) -> "Space":
+        return cls(prepared(matrix, metric), metric)
+
     def __len__(self) -> int:
         return self.rows.shape[0]
 
@@ -118,6 +122,9 @@ class Space:
                 np.putmask(labels, line < least, label)
                 np.minimum(least, line, out=least)
         return labels, least
+
+    def nearest_own(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.nearest(self.rows[chosen])
 
     def centres(self, labels: np.ndarray, k: int, mass: np.ndarray) -> np.ndarray:
         """The point of least cost to each cluster: mean, unit mean, median or in between. Zeros for an empty one."""
@@ -215,6 +222,10 @@ class Precomputed:
 
     def to_own(self, chosen: Any) -> np.ndarray:
         return self.matrix[:, chosen].T
+
+    def nearest_own(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        lines = self.to_own(chosen)
+        return lines.argmin(axis=0).astype(np.int32), lines.min(axis=0)
 
 
 def distance_table(space: Space | Precomputed, chosen: np.ndarray | None = None) -> np.ndarray:

@@ -20,11 +20,11 @@ class Distinct(NamedTuple):
         return np.bincount(self.group, weights, len(self.first)).astype(np.float64)
 
 
-def group_by(keys: np.ndarray) -> Distinct:
-    """Group equal keys (numbers, or the rows of a dense array), in order of first appearance."""
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True, axis=0 if keys.ndim > 1 else None)
+def _grouped(keys: np.ndarray) -> Distinct:
+    """Group equal keys, in order of first appearance."""
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
     order = np.argsort(first)
-    return Distinct(first[order], np.argsort(order)[group.ravel()])
+    return Distinct(first[order], np.argsort(order)[group])
 
 
 def distinct_directions(rows: csr_matrix) -> Distinct:
@@ -42,4 +42,4 @@ def distinct_directions(rows: csr_matrix) -> Distinct:
         keys[order[:1]] = 0
         if (np.abs(np.diff(shadows[order], axis=0)[~apart]) <= _ROUNDING).all():
             break
-    return group_by(keys)
+    return _grouped(keys)

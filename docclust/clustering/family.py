@@ -66,8 +66,7 @@ class CentreClusterer(Clusterer):
         return validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=reset)
 
     def _space(self, X: Any, reset: bool = False) -> Space:
-        metric = self._metric()
-        return Space(prepared(self._validated(X, reset), metric), metric)
+        return Space.of(self._validated(X, reset), self._metric())
 
     def _distances(self, X: Any) -> np.ndarray:
         space = self._space(X)

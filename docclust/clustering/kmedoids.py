@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from docclust.clustering import checks
-from docclust.clustering.distances import Precomputed, Space, dense, prepared
+from docclust.clustering.distances import Precomputed, Space, dense
 from docclust.clustering.family import CentreClusterer
 from docclust.clustering.medoids import MAX_PASSES, kmedoids, resolve_method
 from docclust.clustering.seeding import distinct_up_to, random_rows
@@ -58,7 +58,7 @@ class KMedoids(CentreClusterer):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         X = self._validated(X, reset=True)
         precomputed = self.metric == "precomputed"
-        whole = _square(X) if precomputed else Space(prepared(X, self._metric()), self._metric())
+        whole = _square(X) if precomputed else Space.of(X, self._metric())
         weights = checks.check_weights(sample_weight, len(whole))
         space, kept = self._taking_part(whole, weights)
         self.method_ = resolve_method(self.method, len(space), self.n_clusters)
@@ -78,8 +78,8 @@ class KMedoids(CentreClusterer):
         self.medoid_indices_, self.n_iter_ = kept[best.indices], best.passes
         self.cluster_centers_, self.labels_, self.inertia_ = dense(X[self.medoid_indices_]), best.labels, best.loss
         if space is not whole:
-            lines = whole.to_own(self.medoid_indices_)
-            self.labels_, self.inertia_ = lines.argmin(axis=0).astype(np.int32), float(weights @ lines.min(axis=0))
+            self.labels_, distances = whole.nearest_own(self.medoid_indices_)
+            self.inertia_ = float(weights @ distances)
         return self
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:

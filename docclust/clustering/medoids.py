@@ -66,11 +66,7 @@ def central_rows(space: Space, labels: np.ndarray, mass: np.ndarray, each: int =
 
 
 def _settle(space: Space | Precomputed, mass: np.ndarray, medoids: np.ndarray, passes: int) -> Medoids:
-    if isinstance(space, Space):
-        labels, distances = space.nearest(space.rows[medoids])
-    else:
-        lines = space.to_own(medoids)
-        labels, distances = lines.argmin(axis=0).astype(np.int32), lines.min(axis=0).astype(np.float64)
+    labels, distances = space.nearest_own(medoids)
     labels[medoids] = np.arange(len(medoids))
     return Medoids(medoids, labels, distances, float((mass * distances).sum()), passes)
 

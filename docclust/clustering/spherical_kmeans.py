@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from docclust.clustering import checks
-from docclust.clustering.distances import COSINE, Space, prepared
+from docclust.clustering.distances import COSINE, Space
 from docclust.clustering.distinct import distinct_directions
 from docclust.clustering.family import Clusterer
 from docclust.clustering.kernels import scale_to_unit
@@ -124,7 +124,7 @@ class SphericalKMeans(Clusterer):
             elif self.init == "random":
                 labels[first] = random_partition(len(first), k, rng)
             else:
-                spread = spread_centres(Space(prepared(rows[first], COSINE), COSINE), joint, k, rng)
+                spread = spread_centres(Space.of(rows[first], COSINE), joint, k, rng)
                 labels[first] = start_from_centroids(rows[first], np.resize(spread, (k, rows.shape[1])))
             return hartigan(rows, labels, k, mass=mass, movable=rng.permutation(first), max_passes=passes, summed=False)
 

@@ -1,5 +1,6 @@
 """A clustering as a teacher would set it out: headed tables and lines, for the terminal, Markdown and the picture."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -31,9 +32,8 @@ def figure(value: float) -> str:
 def cost_name(metric: Metric) -> str:
     if metric.cosine:
         return "cosine distances"
-    return {1.0: "Manhattan distances", 2.0: "squared distances"}.get(
-        metric.p
-    ) or f"distances to the power {metric.p:g}"
+    named = {1.0: "Manhattan distances", 2.0: "squared distances"}
+    return named.get(metric.p, f"distances to the power {metric.p:g}")
 
 
 def objective_name(result: Clustering) -> str:
@@ -62,8 +62,11 @@ def round_objective(space: Space, turn: Round) -> float:
 
 
 def _some(names: list[str], rows: np.ndarray) -> str:
-    more = f" and {len(rows) - _NAMES_SHOWN:,} more" if len(rows) > _NAMES_SHOWN else ""
-    return ", ".join(names[row] for row in rows[:_NAMES_SHOWN]) + more
+    """The rows' first names. One that repeats, such as a species, is given once with its count."""
+    shown = Counter(names[row] for row in rows.tolist()).most_common(_NAMES_SHOWN)
+    left = len(rows) - sum(count for _, count in shown)
+    listed = ", ".join(name if count == 1 else f"{name} ({count:,})" for name, count in shown)
+    return f"{listed} and {left:,} more" if left else listed
 
 
 def _opening(words: str) -> str:

@@ -99,7 +99,8 @@ def cluster_points(
     nearest, distances = space.nearest(found.values)
     cost, memberships = objective(distances, kept, 1 if recipe.medoids else recipe.metric.power), None
     if recipe.method == "fuzzy":
-        _, memberships, _, cost, _ = fuzzy_cmeans(space, kept.astype(float), found.values, recipe.m, max_rounds=0)
+        shared = fuzzy_cmeans(space, kept.astype(float), found.values, recipe.m, max_rounds=0)
+        cost, memberships = shared.objective, shared.memberships
     return Clustering(
         points=points,
         recipe=recipe,
@@ -125,12 +126,12 @@ def _space(points: Points, recipe: Recipe, standardize: bool) -> tuple[Space, np
     if standardize:
         varies = np.ptp(values, axis=0) > 0
         shift, scale = np.where(varies, values.mean(axis=0), values[0]), np.where(varies, values.std(axis=0), 1)
-    rows = prepared((values - shift) / scale, recipe.metric)
-    if recipe.metric.cosine and not (directed := rows.any(axis=1)).all():
+    space = Space.of((values - shift) / scale, recipe.metric)
+    if recipe.metric.cosine and not (directed := space.rows.any(axis=1)).all():
         raise InputError(
             f"row {points.names[directed.argmin()]} is all zeros, so it has no cosine; use another --metric"
         )
-    return Space(rows, recipe.metric), shift, scale
+    return space, shift, scale
 
 
 def _checked_k(k: int | None, first: np.ndarray | None, k_range: tuple[int, int] | None, count: int) -> int | None:
@@ -164,7 +165,8 @@ def _starting_rows(points: Points, space: Space, init: Sequence[str]) -> np.ndar
                 f"give a row's own name, such as {points.names[0]!r}, or its number"
             )
         first.append(rows[0])
-    for one, other in np.argwhere(np.triu(space.subset(first).to_own(slice(None)) == 0, 1))[:1]:
+    if len(copies := np.argwhere(np.triu(space.subset(first).to_own(slice(None)) == 0, 1))):
+        one, other = copies[0]
         raise UsageError(
             f"--init names {init[one]!r} and {init[other]!r}, which are the same point; name different ones"
         )

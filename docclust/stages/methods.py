@@ -26,9 +26,9 @@ _TIE = 1.01  # times the least summed distance; of the members within it, the mo
 
 
 def _cosine_space(vectors: sparse.csr_matrix | np.ndarray) -> "Space":
-    from docclust.clustering.distances import COSINE, Space, prepared  # late: k-means has no need of it
+    from docclust.clustering.distances import COSINE, Space  # late: k-means has no need of it
 
-    return Space(prepared(vectors, COSINE), COSINE)
+    return Space.of(vectors, COSINE)
 
 
 def _around(topics: Topics, centroids: np.ndarray) -> Topics:
@@ -94,9 +94,11 @@ def by_method(fit: Fit, settings: Settings) -> Fit:
         return fit
     if np.square(fit.topics.centroids).sum(axis=1).max() > 1.5:  # of length 1 in each of two languages
         raise UsageError(f"a named topic joins two languages, which the method {settings.method} cannot do; use kmeans")
-    return (_made_fuzzy if settings.method == "fuzzy" else _with_medoids)(
-        fit, np.flatnonzero(~fit.topics.outlier), settings
-    )
+    from docclust.clustering.blas import single_threaded_blas
+
+    refit = _made_fuzzy if settings.method == "fuzzy" else _with_medoids
+    with single_threaded_blas():
+        return refit(fit, np.flatnonzero(~fit.topics.outlier), settings)
 
 
 def memberships(centroids: np.ndarray, fuzzifier: float, vectors: sparse.csr_matrix, _: None = None) -> np.ndarray:

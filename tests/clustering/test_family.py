@@ -81,20 +81,20 @@ def test_scikit_learn_conventions(estimator, check):
 
 @given(matrices, metrics, layouts)
 def test_distances_are_scipys(X, metric, layout):
-    space = Space(prepared(layout(X / 10), metric), metric)
+    space = Space.of(layout(X / 10), metric)
     np.testing.assert_allclose(space.to_own(slice(None)), reference(X / 10, X / 10, metric), atol=1e-8)
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("p", [2.0, 500.0])
 def test_distances_survive_far_origins_and_large_powers(layout, p):
-    space = Space(prepared(layout([[1e9, 1], [1e9, 1.001], [-1e9, 1]]), Metric(p)), Metric(p))
+    space = Space.of(layout([[1e9, 1], [1e9, 1.001], [-1e9, 1]]), Metric(p))
     np.testing.assert_allclose(space.to_own([0])[0], [0, 0.001, 2e9], rtol=1e-9)
 
 
 @given(matrices, st.sampled_from([1.0, 1.05, 1.5, 3.0, 12.0]), layouts)
 def test_a_centre_has_the_least_cost(X, p, layout):
-    centre = Space(prepared(layout(X), Metric(p)), Metric(p)).centres(np.zeros(len(X), int), 1, np.ones(len(X)))[0]
+    centre = Space.of(layout(X), Metric(p)).centres(np.zeros(len(X), int), 1, np.ones(len(X)))[0]
     for values, found in zip(X.T, centre, strict=True):
         best = minimize_scalar(lambda c, values=values: (abs(values - c) ** p).sum(), bounds=(-3, 4))
         assert (abs(values - found) ** p).sum() <= best.fun * (1 + 1e-9)
@@ -118,7 +118,7 @@ def test_k_clusters_with_each_row_in_its_nearest(kind, X, k, metric, layout, ini
 @given(metrics, layouts, seeds)
 def test_the_objective_never_rises(metric, layout, seed):
     rng, mass = np.random.default_rng(seed), np.ones(80)
-    space = Space(prepared(layout(rng.exponential(size=(80, 3))), metric), metric)
+    space = Space.of(layout(rng.exponential(size=(80, 3))), metric)
     costs = [
         objective(space.to_assigned(centres, turn.labels), mass, metric.power)
         for turn in rounds(space, mass, spread_centres(space, mass, 4, rng))
@@ -193,7 +193,7 @@ def test_clara_comes_close_to_pam():
 
 def test_the_central_row_under_cosine_is_the_medoid():
     X, labels = topics()
-    found = central_rows(Space(prepared(X, COSINE), COSINE), labels, np.ones(300))
+    found = central_rows(Space.of(X, COSINE), labels, np.ones(300))
     assert list(found) == [100 * c + (X[labels == c] @ X[labels == c].T).sum(axis=0).argmax() for c in range(3)]
 
 

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 
 from docclust.clustering.numeric import METHODS, Recipe
 from docclust.points import Points, cluster_points
-from docclust.points.numerals import number
+from docclust.points.numerals import number, numbers
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLE = DOCS / "examples" / "points.csv"
@@ -222,3 +222,16 @@ def test_names_stay_text_in_the_picture(run, page, tricky, tmp_path, method):
     page.keyboard.press("ArrowRight")
     assert page.locator("circle title").all_text_contents() == TRICKY
     assert page.locator("img, b").count() == 0
+
+
+def test_a_name_that_repeats_is_counted(run, table):
+    printed = run("points", table("x,kind\n1,cat\n2,dog\n3,dog\n50,cow\n"), "-k", 2).stdout
+    assert "dog (2), cat\n" in printed
+
+
+@given(
+    st.lists(st.sampled_from(["1", " 2 ", "-1.5", "2,5", "1.234", "1,234", "1e3", ".5", ",5", "1_0", "nan", 7, 0.5])),
+    st.sampled_from(".,"),
+)
+def test_a_column_is_read_as_its_cells_are(cells, mark):
+    np.testing.assert_array_equal(numbers(cells, mark), [number(cell, mark) for cell in cells])
