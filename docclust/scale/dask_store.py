@@ -15,7 +15,7 @@ from distributed import Client, Future, KilledWorker
 
 from docclust import __version__
 from docclust.errors import InputError
-from docclust.parallel import using_jobs
+from docclust.parallel import spans, using_jobs
 from docclust.read.parts import Spooled
 from docclust.read.storage import File
 from docclust.read.workers import Offloaded
@@ -24,7 +24,9 @@ from docclust.records import Part
 A = TypeVar("A")
 R = TypeVar("R")
 
-_AHEAD = 16  # tasks for each worker thread, so that finished results do not pile up
+_AHEAD = 4  # tasks for each worker thread, so that finished results do not pile up
+# A task costs the client and the scheduler 4 ms, about as long as a late pass takes over one part.
+_MOST_PARTS, _FEWEST_TASKS = 8, 16  # in a task; for each worker thread
 _PATIENCE = 30  # seconds without any worker
 
 
@@ -42,22 +44,27 @@ class _Unread(NamedTuple):
         return self.part
 
 
-def _portable(part: Any) -> bytes:
+def _portable(part: Any) -> _Unread:
     """Workers are processes already, and cannot see this machine's temporary folder."""
     part = part.part if isinstance(part, Offloaded) else part
     part = pickle.loads(part.path.read_bytes()) if isinstance(part, Spooled) else part
     read = [*getattr(part, "items", ()), getattr(part, "file", None)]
     files = {file.location for file in read if isinstance(file, File)}
-    return pickle.dumps(_Unread(part, {name for name in files if Path(name).exists()}))
+    return _Unread(part, {name for name in files if Path(name).exists()})
 
 
-def _step(stage: Any, held: bytes | tuple[Any, Any], argument: bytes) -> Any:
-    """`held` is a part still to be read, or what the last stage returned."""
+def _step(stage: Any, held: bytes | list[tuple[Any, Any]], arguments: bytes) -> list[Any]:
+    """`held` is some parts still to be read, or what the last stage returned for each."""
     function, version = stage
     if version != __version__:  # checked in every task too, since a worker may join at any time
         raise _other_version(__version__, version)
+    items = map(_Unread.opened, pickle.loads(held)) if isinstance(held, bytes) else map(itemgetter(0), held)
     with using_jobs(1):
-        return function(pickle.loads(held).opened() if isinstance(held, bytes) else held[0], pickle.loads(argument))
+        return list(map(function, items, pickle.loads(arguments)))
+
+
+def _results(pairs: list[tuple[Any, R]]) -> list[R]:
+    return [result for _, result in pairs]
 
 
 @contextmanager
@@ -73,7 +80,8 @@ def _explained() -> Iterator[None]:
 class DaskStore:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._items: list[bytes | Future] = []
+        self._batches: list[slice] = []  # the parts of each task
+        self._items: list[bytes | Future] = []  # one for each batch
         with _explained():
             self._await_workers()
             self._check_versions()
@@ -100,7 +108,10 @@ class DaskStore:
                 raise _other_version(theirs, __version__)
 
     def fill(self, items: Sequence[Any]) -> None:
-        self._items = list(map(_portable, items))
+        with _explained():
+            size = min(len(items) // (_FEWEST_TASKS * max(self._threads(), 1)) + 1, _MOST_PARTS)
+        self._batches = [slice(*span) for span in spans(len(items), size)]
+        self._items = [pickle.dumps(list(map(_portable, items[batch]))) for batch in self._batches]
 
     def _steps(self, function: Callable[[Any, A], Any], arguments: Sequence[A]) -> Iterator[Future]:
         # Pickled, or Dask would search every argument for tasks; submitted, since scattered data is lost for good.
@@ -108,11 +119,11 @@ class DaskStore:
         # Dask times tasks by name. Under one name it would think a quick stage worth moving a block for.
         name = getattr(function, "func", function).__name__.replace("_", "")
         holders = self._client.who_has([item for item in self._items if isinstance(item, Future)] or [stage])
-        for item, argument in zip(self._items, arguments, strict=True):
+        for item, batch in zip(self._items, self._batches, strict=True):
             near = list(holders.get(item.key, ())) if isinstance(item, Future) else []
             placing = {"workers": near, "allow_other_workers": True} if near else {}  # others, should its holder die
             yield self._client.submit(
-                _step, stage, item, pickle.dumps(argument), key=f"{name}-{uuid4().hex}", **placing
+                _step, stage, item, pickle.dumps(arguments[batch]), key=f"{name}-{uuid4().hex}", **placing
             )
 
     def _result(self, future: Future) -> Any:
@@ -129,17 +140,17 @@ class DaskStore:
             for future in futures:
                 pending.append(future)
                 if len(pending) > ahead:
-                    yield self._result(pending.popleft())
+                    yield from self._result(pending.popleft())
             while pending:
-                yield self._result(pending.popleft())
+                yield from self._result(pending.popleft())
 
     def map(self, function: Callable[[Any, A], R], arguments: Sequence[A]) -> Iterator[R]:
         return self._in_order(self._steps(function, arguments))
 
     def advance(self, function: Callable[[Any, A], tuple[Any, R]], arguments: Sequence[A]) -> Iterator[R]:
         def results() -> Iterator[Future]:
-            for place, pair in enumerate(self._steps(function, arguments)):
-                self._items[place] = pair
-                yield self._client.submit(itemgetter(1), pair, pure=False, priority=1)
+            for place, pairs in enumerate(self._steps(function, arguments)):
+                self._items[place] = pairs
+                yield self._client.submit(_results, pairs, pure=False, priority=1)
 
         return self._in_order(results())
