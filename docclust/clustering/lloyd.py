@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docclust.clustering import lloyd_kernels as kernels
-from docclust.clustering.distances import EUCLIDEAN, Space, dense, summed_powers
+from docclust.clustering.distances import EUCLIDEAN, Space, dense
 from docclust.clustering.seeding import spread_rows
 from docclust.clustering.starts import fill_empty
 from docclust.parallel import job_count, spans, thread_list
@@ -54,25 +54,20 @@ class _Bounded:
 
     def __init__(self, space: Space, mass: np.ndarray, centres: np.ndarray) -> None:
         self.rows, self.origin, self.mass, self.centres = space.rows, space.origin, mass, centres
-        self.labels, self.margins = np.zeros(len(space), np.int32), np.zeros(len(space))
+        self.labels = np.zeros(len(space), np.int32)
         self.scale = 1 / (np.abs(space.rows[:: len(space) // 256 + 1] - space.origin).max() or 1.0)
         # Rows are assigned one by one, so here the cut may follow the thread count.
         parts = job_count() if len(space) * (centres.size + 8 * len(centres)) > _THREAD_WORTHY else 1
         self.blocks = [slice(*span) for span in spans(len(space), -(-len(space) // parts))]
-        self.parts = thread_list(lambda at: (at, self._sketched(self.rows[at])), self.blocks)
+        self.parts = thread_list(self._part, self.blocks)
 
-    def _sketched(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        sketch, squares = np.empty(rows.shape, np.float32), np.empty(len(rows))
-        kernels.sketch(rows, self.origin, self.scale, sketch, squares)
-        return rows, sketch, squares
+    def _part(self, at: slice) -> tuple[np.ndarray, ...]:
+        rows = self.rows[at]
+        return rows, *kernels.sketch(rows, self.origin, self.scale), self.labels[at], np.zeros(len(rows))
 
     def assign(self, centres: np.ndarray) -> np.ndarray:
-        shifts, self.centres = np.sqrt(summed_powers(centres - self.centres)) * self.scale, centres
-        against = self._sketched(centres)
-        thread_list(
-            lambda part: kernels.assign(part[1], against, shifts, self.labels[part[0]], self.margins[part[0]]),
-            self.parts,
-        )
+        before, self.centres = self.centres, centres
+        thread_list(lambda part: kernels.assign(part, before, centres, self.origin, self.scale), self.parts)
         return self.labels.copy()
 
     def distances(self) -> np.ndarray:

@@ -12,7 +12,9 @@ _WIDE = 32
 
 
 @kernel
-def sketch(rows: np.ndarray, origin: np.ndarray, scale: float, out: np.ndarray, squares: np.ndarray) -> None:
+def sketch(rows: np.ndarray, origin: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    """The rows about `origin` and scaled, as float32; and their squared lengths."""
+    out, squares = np.empty(rows.shape, np.float32), np.empty(len(rows))
     for row in range(len(rows)):
         total = 0.0
         for column in range(len(origin)):
@@ -20,6 +22,7 @@ def sketch(rows: np.ndarray, origin: np.ndarray, scale: float, out: np.ndarray, 
             out[row, column] = value
             total += value * value
         squares[row] = total
+    return out, squares
 
 
 @inlined
@@ -30,25 +33,34 @@ def _square_between(row: np.ndarray, centre: np.ndarray) -> float:
     return square
 
 
-@kernel
-def assign(rows: tuple, centres: tuple, shifts: np.ndarray, labels: np.ndarray, margins: np.ndarray) -> None:
-    """Give each row its nearest centre, the first on a tie. Both come as (exact, sketch, squared lengths).
-
-    `margins` holds a lower bound on how much farther a row's second centre is than its own; `shifts` says how far each
-    centre has moved since it was set.
-    """
-    (exact, sketched, squares), (exact_centres, sketched_centres, centre_squares) = rows, centres
-    k, width = exact_centres.shape
-    fastest, runner_up, longest = 0, 0.0, 0.0
-    for c in range(k):
-        longest = max(longest, centre_squares[c])
+@inlined
+def _erosion(before: np.ndarray, centres: np.ndarray, scale: float) -> np.ndarray:
+    """The most that the centres' moves can take off the margin of each one's rows."""
+    shifts, fastest, runner_up = np.empty(len(centres)), 0, 0.0
+    for c in range(len(centres)):
+        shifts[c] = np.sqrt(_square_between(before[c], centres[c])) * scale
         if shifts[c] > shifts[fastest]:
             fastest, runner_up = c, shifts[fastest]
         elif c != fastest:
             runner_up = max(runner_up, shifts[c])
-    erosion = np.empty(k)
-    for c in range(k):
-        erosion[c] = shifts[c] + (runner_up if c == fastest else shifts[fastest])
+    farthest = shifts[fastest]
+    for c in range(len(centres)):
+        shifts[c] += runner_up if c == fastest else farthest
+    return shifts
+
+
+@kernel
+def assign(part: tuple, before: np.ndarray, centres: np.ndarray, origin: np.ndarray, scale: float) -> None:
+    """Give each row its nearest centre, the first on a tie.
+
+    `part` holds rows, their `sketch`, their labels and their margins: a lower bound on how much farther a row's second
+    centre was than its own, among the centres `before`.
+    """
+    exact, sketched, squares, labels, margins = part
+    sketched_centres, centre_squares = sketch(centres, origin, scale)
+    (k, width), erosion, longest = centres.shape, _erosion(before, centres, scale), 0.0
+    for square in centre_squares:
+        longest = max(longest, square)
     rounding = 2e-7 * (4 + np.sqrt(width))  # of a float32 squared distance, as a share of the squared lengths
 
     tile, due = np.zeros((_TILE, width), np.float32), np.zeros(_TILE + 1, np.uint64)
@@ -92,7 +104,7 @@ def assign(rows: tuple, centres: tuple, shifts: np.ndarray, labels: np.ndarray, 
                 least, reach = np.inf, best[at] + 2 * (rounding * (squares[due[at]] + longest) + 1e-30)
                 for c in range(k):
                     if not centre_squares[c] - 2 * products[c, at] > reach > -1e30:
-                        square = _square_between(exact[due[at]], exact_centres[c])
+                        square = _square_between(exact[due[at]], centres[c])
                         if square < least:
                             least, labels[due[at]] = square, c
 
