@@ -18,6 +18,7 @@ from docclust.stages.fitting import Fit
 from docclust.store import Store
 from docclust.topics import Topics
 from docclust.topics.measures import silhouette
+from docclust.topics.outliers import fit_of
 
 if TYPE_CHECKING:
     from docclust.clustering.distances import Space
@@ -39,10 +40,14 @@ def _around(topics: Topics, centroids: np.ndarray) -> Topics:
     run = Run(members, *cluster_sums(topics.vectors, members, topics.k), 0)
     if not run.squares.all():
         return topics
+    # The thresholds were set for the old centres. A new document as near as a member must not be an outlier.
+    thresholds, similarity = topics.thresholds.copy(), cosines[rows, labels]
+    np.minimum.at(thresholds, labels[members >= 0], fit_of(topics.vectors, similarity)[members >= 0])
     return replace(
         topics,
         labels=labels.astype(np.int32),
-        similarity=cosines[rows, labels],
+        similarity=similarity,
+        thresholds=thresholds,
         centroids=centroids,
         silhouette=silhouette(topics.vectors, run, np.ones(len(rows))),
     )
