@@ -59,6 +59,17 @@ def _alone(function: Callable[[T], R], item: T) -> R:
     return function(item)
 
 
+def drawn_ahead(items: Iterable[T], count: int) -> Iterator[T]:
+    """The same items, each handed on only when `count` more have been drawn. Of futures, that keeps so many at work."""
+    drawn: deque[T] = deque()
+    for item in items:
+        drawn.append(item)
+        if len(drawn) > count:
+            yield drawn.popleft()
+    while drawn:
+        yield drawn.popleft()
+
+
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, on the usable cores, and only a few items ahead of the reader. Nested calls run in their thread."""
     jobs, rest = job_count(), iter(items)
@@ -66,14 +77,9 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     if jobs == 1 or len(first) < 2:
         yield from map(function, chain(first, rest))
         return
-    pending: deque[Future[R]] = deque()
     with _pool(jobs) as pool:
-        for item in chain(first, rest):
-            pending.append(pool.submit(copy_context().run, _alone, function, item))
-            if len(pending) > 2 * jobs:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        futures = (pool.submit(copy_context().run, _alone, function, item) for item in chain(first, rest))
+        yield from map(Future.result, drawn_ahead(futures, 2 * jobs))
 
 
 def thread_list(function: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -13,8 +13,8 @@ from scipy.sparse import csr_matrix
 
 from docclust.clustering import kernels
 from docclust.clustering.postings import split_rare
-from docclust.clustering.rows import cluster_sums, nearest_centroids, times, unit_centroids
-from docclust.clustering.starts import fill_empty, plus_plus
+from docclust.clustering.rows import cluster_sums, nearest_centroids, unit_centroids
+from docclust.clustering.starts import fill_empty
 
 MAX_PASSES = 300
 _CALM = 0.1  # once a pass moves fewer rows than this share, the next moves are among the rows that nearly moved
@@ -138,8 +138,3 @@ def start_from_centroids(rows: csr_matrix, centroids: np.ndarray) -> np.ndarray:
     labels, cosines = nearest_centroids(rows, centroids)
     fill_empty(labels, len(centroids), -cosines)
     return labels
-
-
-def start_plus_plus(rows: csr_matrix, mass: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
-    picked = plus_plus(lambda row: 1 - times(rows, rows[[row]].toarray().T)[:, 0], mass, k, rng)
-    return start_from_centroids(rows, rows[picked].toarray())

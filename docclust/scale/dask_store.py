@@ -2,7 +2,6 @@
 
 import pickle
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from distributed import Client, Future, KilledWorker
 
 from docclust import __version__
 from docclust.errors import InputError
-from docclust.parallel import spans, using_jobs
+from docclust.parallel import drawn_ahead, spans, using_jobs
 from docclust.read.parts import Spooled
 from docclust.read.storage import File
 from docclust.read.workers import Offloaded
@@ -135,14 +134,8 @@ class DaskStore:
 
     def _in_order(self, futures: Iterable[Future]) -> Iterator[Any]:
         with _explained():
-            pending: deque[Future] = deque()
-            ahead = _AHEAD * max(self._threads(), 1)
-            for future in futures:
-                pending.append(future)
-                if len(pending) > ahead:
-                    yield from self._result(pending.popleft())
-            while pending:
-                yield from self._result(pending.popleft())
+            for future in drawn_ahead(futures, _AHEAD * max(self._threads(), 1)):
+                yield from self._result(future)
 
     def map(self, function: Callable[[Any, A], R], arguments: Sequence[A]) -> Iterator[R]:
         return self._in_order(self._steps(function, arguments))
