@@ -2,10 +2,14 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.metrics import adjusted_mutual_info_score as ami
 from sklearn.preprocessing import normalize
 
 import docclust
+
+_WORDS = ["ngân hàng", "lãi suất", "cầu thủ", "bóng đá", "bác sĩ"]
 
 
 @pytest.mark.parametrize("method", ["medoids", "pam", "clara"])
@@ -41,3 +45,21 @@ def test_a_model_of_medoids_places_new_documents_through_an_update(articles, tmp
     assert min(ami(topics[1::2], found) for found in (before, after.documents.nearest)) > 0.75
     assert [one.representative for one in after.clusters[:12]] == [one.representative for one in fitted.clusters]
     np.testing.assert_allclose(np.linalg.norm(after.centroids, axis=1), 1, atol=1e-4)
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(_WORDS), min_size=1, max_size=4).map(", ".join), min_size=1, max_size=14),
+    st.integers(1, 14),
+    st.sampled_from(["pam", "clara"]),
+    st.booleans(),
+)
+def test_every_medoid_is_in_its_own_cluster(texts, k, method, plain):
+    result = docclust.cluster(texts, min(k, len(texts)), method=method, plain=plain, language="vi")
+    assert [result.labels[int(one.representative)] for one in result.clusters] == list(range(result.k))
+
+
+def test_a_named_topic_keeps_a_medoid_on_its_subject(articles):
+    texts, topics = zip(*((text, topic) for text, language, topic in articles if language == "en"), strict=True)
+    result = docclust.cluster(texts, 6, method="medoids", topics={"Sport": ["striker", "goal"]})
+    (named,) = (cluster for cluster in result.clusters if cluster.label == "Sport")
+    assert topics[int(named.representative)] == "football"

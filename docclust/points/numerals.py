@@ -40,13 +40,13 @@ def number(cell: Any, mark: str) -> float:
 
 
 def numbers(cells: Sequence[Any], mark: str) -> np.ndarray:
-    """`number` for a whole column, which NumPy reads many times faster if every cell is plain."""
+    """`number` for a whole column, many times faster if every cell is plain. Infinity may stand where it gives NaN."""
     kinds = set(map(type, cells))
-    with suppress(ValueError):
-        if kinds <= {int, float}:
-            return np.array(cells, np.float64)
-        if kinds == {str} and not any(sign in "".join(cells) for sign in "_.," if sign != mark):
-            return np.array(cells if mark == "." else [cell.replace(",", ".") for cell in cells], np.float64)
+    text = "".join(cells) if kinds == {str} else ""
+    if kinds <= {int, float} or (text and not any(sign in text for sign in "_.," if sign != mark)):
+        with suppress(ValueError):
+            plain = (cell.replace(",", ".") for cell in cells) if "," in text else cells
+            return np.fromiter(map(float, plain), np.float64, len(cells))
     return np.array([number(cell, mark) for cell in cells])
 
 

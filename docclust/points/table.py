@@ -36,7 +36,7 @@ def read_points(
 ) -> Points:
     """Take the numeric `columns` (default: all), with `id_field` or the first text column as the rows' names."""
     header, rows = read_table(source, ReadOptions(id_field=id_field, sheet=sheet))
-    cells = dict(zip(header, zip(*rows, strict=True), strict=True))
+    cells = {name: [row[at] for row in rows] for at, name in enumerate(header)}
     named = _column(id_field, header) if id_field else None
     used = list(dict.fromkeys(_column(name, header) for name in columns))
     if not used:
