@@ -68,29 +68,19 @@ def cluster_points(
     k = _checked_k(k, first, k_range, count)
     if steps and recipe.method != "kmeans":
         raise UsageError(f"--steps shows the rounds of k-means; leave out --method {recipe.method}, or --steps")
-    flagging = outliers and not steps
-
-    def fit(kept: np.ndarray, k: int) -> Centres:
-        rows = np.flatnonzero(kept)
-        begin = None if first is None else rows.searchsorted(first)
-        found = fit_centres(space.subset(rows), np.ones(len(rows)), k, recipe, np.random.default_rng(seed), begin)
-        return found if found.rows is None else found._replace(rows=rows[found.rows])
-
-    def spared(flagged: np.ndarray, k: int) -> np.ndarray:
-        """The rows to fit: never fewer than make k clusters, and always the starting rows."""
-        kept = ~flagged
-        kept[[] if first is None else first] = True
-        return kept if kept.all() or distinct_up_to(space.subset(kept), k) == k else np.ones(count, bool)
-
-    kept = spared(isolated(space, rng), k or (k_range or (1,))[0]) if flagging else np.ones(count, bool)
+    flagging, kept = outliers and not steps, np.ones(count, bool)
+    if flagging:
+        kept = _spared(space, isolated(space, rng), k or (k_range or (1,))[0], first)
     k, silhouettes = (k, {}) if k else choose_k(space.subset(kept), rng, k_range)
     if steps and count * k > STEP_DISTANCES:
         raise InputError(
             f"--steps prints at most {STEP_DISTANCES:,} distances a round, not {count * k:,}; use -o FILE.html"
         )
-    found = fit(kept, k)
-    if flagging and not np.array_equal(kept, again := spared(far_out(*space.nearest(found.values), kept), k)):
-        kept, found = again, fit(again, k)
+    found = _fit(space, kept, k, recipe, first, seed)
+    if flagging:
+        near = _spared(space, far_out(*space.nearest(found.values), kept), k, first)
+        if not np.array_equal(near, kept):
+            kept, found = near, _fit(space, near, k, recipe, first, seed)
     if len(found.values) < k:
         notify(f"k is {k}, but the number of distinct rows is {len(found.values)}, so there are that many clusters.")
     if first is None:
@@ -118,6 +108,21 @@ def cluster_points(
         memberships=memberships,
         steps=rounds(space, np.ones(count), found.start) if steps and found.start is not None else [],
     )
+
+
+def _fit(space: Space, kept: np.ndarray, k: int, recipe: Recipe, first: np.ndarray | None, seed: int) -> Centres:
+    """Fit the rows `kept`. Starting rows and medoids are positions in the whole space."""
+    rows = np.flatnonzero(kept)
+    begin = None if first is None else rows.searchsorted(first)
+    found = fit_centres(space.subset(rows), np.ones(len(rows)), k, recipe, np.random.default_rng(seed), begin)
+    return found if found.rows is None else found._replace(rows=rows[found.rows])
+
+
+def _spared(space: Space, flagged: np.ndarray, k: int, first: np.ndarray | None) -> np.ndarray:
+    """The rows to fit: never fewer than make k clusters, and always the starting rows."""
+    kept = ~flagged
+    kept[[] if first is None else first] = True
+    return kept if kept.all() or distinct_up_to(space.subset(kept), k) == k else np.ones(len(space), bool)
 
 
 def _space(points: Points, recipe: Recipe, standardize: bool) -> tuple[Space, np.ndarray, np.ndarray]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from docclust.clustering.distances import Space
 
 _TIE = 1.01  # times the least summed distance; of the members within it, the most typical is the medoid
+_FUZZY_TOLERANCE = 3e-3  # leaves memberships, on average, within 0.01 of where they would settle
 
 
 def _cosine_space(vectors: sparse.csr_matrix | np.ndarray) -> "Space":
@@ -88,7 +89,7 @@ def _made_fuzzy(fit: Fit, members: np.ndarray, settings: Settings) -> Fit:
 
     progress("Sharing memberships")
     space, mass = _cosine_space(fit.vectors[members]), np.ones(len(members))
-    found = fuzzy_cmeans(space, mass, fit.topics.centroids, settings.fuzzifier, tolerance=1e-3)
+    found = fuzzy_cmeans(space, mass, fit.topics.centroids, settings.fuzzifier, tolerance=_FUZZY_TOLERANCE)
     if found.flat:
         notify(f"{FLAT.capitalize()}.")
     return replace(fit, topics=_around(fit.topics, found.centres.astype(np.float32)), fuzzifier=found.fuzzifier)
