@@ -66,8 +66,8 @@ def peak_megabytes(command: list[Any]) -> float:
     return peak / 2**20
 
 
-def peer_command(path: Path, k: int, language: str) -> list[Any]:
-    return [sys.executable, "-m", "benchmarks.peer", path, k, language]
+def peer_command(job: str, path: Path, language: str, *arguments: Any) -> list[Any]:
+    return [sys.executable, "-m", "benchmarks.peer", job, path, language, *arguments]
 
 
 def cluster_command(source: Path, k: int | None, *options: Any) -> list[Any]:

@@ -50,7 +50,7 @@ def write_crawl(data: Path, path: Path, count: int) -> list[str]:
 
 def one_machine(data: Path, folder: Path, counts: list[int]) -> None:
     write_crawl(data, path := folder / "crawl.jsonl", 5000)
-    seconds, _ = common.timed(partial(common.output_of, common.peer_command(path, K, "vi")))
+    seconds, _ = common.timed(partial(common.output_of, common.peer_command("kmeans", path, "vi", K)))
     print(f"peer, 5,000 documents: {5000 / seconds:.0f} a second", flush=True)
     for count in counts:
         truth, out = write_crawl(data, path, count), folder / "result.json"

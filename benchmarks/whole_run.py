@@ -20,7 +20,7 @@ def compare(name: str, rows: list[dict[str, str]], folder: Path) -> None:
     for who, command, repeats, parse in (
         ("docclust", common.cluster_command(path, k), 3, common.nearest_in),
         ("docclust, a file each", common.cluster_command(files, k), 3, common.nearest_in),
-        ("peer", common.peer_command(path, k, common.language_of(texts)), 1, json.loads),
+        ("peer", common.peer_command("kmeans", path, common.language_of(texts), k), 1, json.loads),
     ):
         seconds, printed = common.timed(partial(common.output_of, command), repeats)
         score = adjusted_mutual_info_score(truth, parse(printed))

@@ -20,6 +20,7 @@ import numpy as np
 from PIL import Image
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
+from xlsxwriter import Workbook
 
 import docclust
 from benchmarks import common
@@ -40,6 +41,10 @@ class Ways(NamedTuple):
     peer: Work | None = None
 
 
+def peer(job: str, path: Path, language: str, *arguments: Any) -> Work:
+    return partial(common.output_of, common.peer_command(job, path, language, *arguments))
+
+
 class Bench:
     def __init__(self, data: Path, folder: Path, port: int) -> None:
         self.folder, self.port = folder, port
@@ -57,14 +62,13 @@ class Bench:
         return common.write_jsonl(self.folder / "texts.jsonl", texts)
 
     def cluster(self, texts: list[str], k: int, source: Path | None = None, **options: Any) -> Ways:
-        path, k = self.jsonl(texts), min(k, len(set(texts)) // 2)
-        source = source or path
+        source, k = source or self.jsonl(texts), min(k, len(set(texts)) // 2)
         flags = [word for name, value in options.items() for word in (f"--{name}", value)]
         return Ways(
             common.cluster_command(source, k, *flags),
             partial(docclust.cluster, source, k, **options),
             None if options else partial(run_job, self.port, source.name, source.read_bytes(), {"k": k}),
-            partial(common.output_of, common.peer_command(path, k, common.language_of(texts))),
+            peer(options.get("method", "kmeans"), source, common.language_of(texts), k),
         )
 
     def books(self, count: int) -> Ways:
@@ -78,18 +82,34 @@ class Bench:
             (site / f"{number}.html").write_bytes(f"<nav><a href=/>Home</a></nav><main>{body}</main>".encode())
         return self.cluster(texts, 20, Path(make_archive(str(site), "zip", site)))
 
+    def workbook(self, count: int) -> Ways:
+        texts = self.load("dantri-titles")[:count]
+        with Workbook(path := self.folder / "texts.xlsx") as book:
+            book.add_worksheet().write_column(0, 0, ["Nội dung", *texts])
+        return self.cluster(texts, 8, path)
+
     def report(self, count: int) -> Ways:
         path, out = self.jsonl(self.load("vntc27")[:count]), self.folder / "report.html"
-        return Ways([*common.DOCCLUST, "cluster", path, "-o", out], lambda: docclust.cluster(path).write(out))
+        return Ways(
+            [*common.DOCCLUST, "cluster", path, "-o", out],
+            lambda: docclust.cluster(path).write(out),
+            partial(run_job, self.port, path.name, path.read_bytes(), {}),
+            peer("choose", path, "vi"),
+        )
 
-    def with_model(self, count: int, learn: bool) -> Ways:
-        fitted, saved = self.folder / "fitted.docclust", self.folder / "model.docclust"
+    def with_model(self, count: int, verb: str) -> Ways:
+        fitted, saved, theirs = (self.folder / name for name in ("fitted.docclust", "model.docclust", "peer.pickle"))
         if not fitted.exists():
-            docclust.cluster(self.load("vntc27")[-2000:], 27).save(fitted)
+            docclust.cluster(earlier := self.jsonl(self.load("vntc27")[-2000:]), 27).save(fitted)
+            peer("save", earlier, "vi", 27, theirs)()
         path = self.jsonl(self.load("vntc27")[:count])
         copyfile(fitted, saved)
-        verb = "update" if learn else "assign"
-        return Ways([*common.DOCCLUST, verb, saved, path], lambda: getattr(docclust.load(fitted), verb)(path))
+        return Ways(
+            [*common.DOCCLUST, verb, saved, path],
+            lambda: getattr(docclust.load(fitted), verb)(path),
+            None,
+            peer(verb, path, "vi", theirs),
+        )
 
     def tokenize(self, count: int) -> Ways:
         from pyvi.ViTokenizer import tokenize
@@ -113,8 +133,12 @@ class Bench:
 
     def search(self, count: int) -> Ways:
         path = self.jsonl(self.load("vntc10")[:count])
-        command = [*common.DOCCLUST, "search", "thi truong", "--in", path]
-        return Ways(command, lambda: docclust.group(Index(plan([path])).search("thi truong", 100), "thi truong"))
+        return Ways(
+            [*common.DOCCLUST, "search", "thi truong", "--in", path],
+            lambda: docclust.group(Index(plan([path])).search("thi truong", 100), "thi truong"),
+            None,
+            peer("search", path, "vi", "thị_trường"),
+        )
 
     def points(self, count: int) -> Ways:
         path = self.folder / "points.csv"
@@ -146,11 +170,13 @@ class Bench:
         yield "two languages", usual, lambda n: self.cluster(load("vntc27")[: n // 2] + load("20ng")[: n // 2], 20)
         yield "HTML in a zip", usual, self.pages
         yield "90% copies", usual, lambda n: self.cluster(load("20ng")[: max(n // 10, 4)] * 10, 20)
+        yield "headlines in a workbook", (20, 400), self.workbook
+        yield "subclusters", usual, lambda n: self.cluster(load("20ng")[:n], 6, depth=2)
         yield "medoids", usual, lambda n: self.cluster(load("20ng")[:n], 20, method="medoids")
         yield "fuzzy", usual, lambda n: self.cluster(load("20ng")[:n], 20, method="fuzzy")
         yield "k chosen, with a report", usual, self.report
-        yield "assign", usual, partial(self.with_model, learn=False)
-        yield "update", usual, partial(self.with_model, learn=True)
+        yield "assign", usual, partial(self.with_model, verb="assign")
+        yield "update", usual, partial(self.with_model, verb="update")
         yield "tokenize (warm peer)", usual, self.tokenize
         yield "group (warm peer)", (10, 100), self.group
         yield "search", usual, self.search
@@ -177,14 +203,14 @@ def main() -> None:
                     ways.python()
                     if "warm" in name and ways.peer:
                         ways.peer()
-                command, python, http, peer = (
+                command, python, http, theirs = (
                     way and common.timed(way)[0] for way in (partial(common.output_of, ways.command), *ways[1:])
                 )
                 megabytes = common.peak_megabytes(ways.command) if size > usual else None
-                ratio = peer and peer / (python if "warm" in name else command)
+                ratio = theirs and theirs / (python if "warm" in name else command)
                 growth = python / before if size > usual else None
                 figures = zip(
-                    (command, megabytes, python, http, peer, ratio, growth), (2, 0, 3, 3, 3, 1, 1), strict=True
+                    (command, megabytes, python, http, theirs, ratio, growth), (2, 0, 3, 3, 3, 1, 1), strict=True
                 )
                 cells = ["" if value is None else f"{value:.{digits}f}" for value, digits in figures]
                 print(f"| {name if size == tiny else ''} | {size:,} | {' | '.join(cells)} |", flush=True)
