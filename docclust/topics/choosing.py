@@ -19,8 +19,8 @@ _STEP = 1.2
 _ALWAYS_TRIED = 24
 _PATIENCE = 3
 _CLEARLY_WORSE = 0.92
-_PRICE = 0.2
-_DOUBT, _ENOUGH_ROWS = 0.6, 1000
+_PRICE = 0.23
+_DOUBT, _ENOUGH_ROWS = 0.3, 1000
 _CROWDING = 1.5
 _PULL = 1.0  # towards shares that follow the size of each pile and the count that it would choose alone
 
