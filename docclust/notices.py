@@ -32,7 +32,7 @@ def collecting() -> Iterator[list[str]]:
 
 
 @contextmanager
-def watching(watcher: Watcher) -> Iterator[None]:
+def watching(watcher: Watcher | None) -> Iterator[None]:
     token = _watcher.set(watcher)
     try:
         yield

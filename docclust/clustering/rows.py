@@ -91,6 +91,12 @@ def nearest_centroids(
     return nearest, cosines
 
 
+def sums_by(vectors: csr_matrix, groups: np.ndarray, count: int) -> csr_matrix:
+    """Each group's summed rows, sparse. Those in the group -1 are left out."""
+    rows = np.flatnonzero(groups >= 0)
+    return csr_matrix((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups))) @ vectors
+
+
 def cluster_sums(
     rows: csr_matrix, labels: np.ndarray, k: int, mass: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from docclust.clustering.rows import times, unit_rows
+from docclust.clustering.rows import sums_by, times, unit_rows
 from docclust.labels import candidate_phrases, distinct_labels
-from docclust.notices import tracked
+from docclust.notices import tracked, watching
+from docclust.parallel import thread_map
 from docclust.result import Assignments, Cluster
 from docclust.settings import Settings
 from docclust.stages.describing import summarise, top_terms
@@ -16,23 +17,26 @@ from docclust.stages.fitting import Fit
 from docclust.store import Store
 from docclust.topics import find_topics
 
-_FEWEST_MEMBERS = 4
 _MOST_SUBCLUSTERS = 8
 
 
 def _split_sample(clusters: np.ndarray, k: int, fit: Fit, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
     """Each fitted row's subcluster, or -1, and each subcluster's parent."""
+
+    def labels_within(cluster: int) -> np.ndarray:
+        counts = fit.counts[clusters == cluster]
+        if (most := min(_MOST_SUBCLUSTERS, counts.shape[0] // 2)) < 2:
+            return np.zeros(1, np.int32)
+        with watching(None):
+            topics = find_topics(counts, k_range=(2, most), seed=settings.seed, outliers=False, plain=settings.plain)
+        return topics.labels
+
     groups = np.full(len(clusters), -1)
     parents: list[int] = []
-    for cluster in tracked("Finding subclusters", range(k), k):
-        members = np.flatnonzero(clusters == cluster)
-        if len(members) >= _FEWEST_MEMBERS:
-            most = min(_MOST_SUBCLUSTERS, len(members) // 2)
-            counts = fit.counts[members]
-            topics = find_topics(counts, k_range=(2, most), seed=settings.seed, outliers=False, plain=settings.plain)
-            if topics.k > 1:
-                groups[members] = len(parents) + topics.labels
-                parents += [cluster] * topics.k
+    for cluster, labels in enumerate(tracked("Finding subclusters", thread_map(labels_within, range(k)), k)):
+        if labels.any():
+            groups[clusters == cluster] = len(parents) + labels
+            parents += [cluster] * (labels.max() + 1)
     return groups, np.array(parents, np.int64)
 
 
@@ -53,10 +57,7 @@ def split(
     if not len(parents):
         return documents, clusters
     inside = np.flatnonzero(fitted >= 0)
-    members = sparse.csr_matrix(
-        (np.ones(len(inside), np.float32), (fitted[inside], inside)), (len(parents), len(fitted))
-    )
-    sparse_centroids = unit_rows(members @ fit.vectors)
+    sparse_centroids = unit_rows(sums_by(fit.vectors, fitted, len(parents)))
 
     groups, closeness = np.full(len(documents), -1), np.zeros(len(documents), np.float32)
     groups[fit.rows] = fitted

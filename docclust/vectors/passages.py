@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docclust.jit import inlined, kernel
-from docclust.text.arrays import Ids, Keys, Mask, Offsets, find, offsets_of
+from docclust.text.arrays import Ids, Keys, Mask, Offsets, find
 from docclust.text.block import Block
 from docclust.text.syllables import Role
 
@@ -122,24 +122,28 @@ class Passages:
         return replace(block, tokens=tokens, offsets=offsets)
 
 
-def _own_words(block: Block, shared: Mask) -> tuple[np.ndarray, np.ndarray]:
+@kernel
+def _own_words(tokens: Ids, offsets: Offsets, roles: Roles, shared: Mask) -> tuple[Ids, Ids]:
     """How many of each document's words, numbers aside, lie in no shared window; and how many words it has."""
-    roles = block.words.table["role"][block.tokens]
-    places = np.flatnonzero(roles < Role.PAUSE)
-    ends = offsets_of(np.r_[shared[places], np.zeros(_WINDOW - 1, np.bool_)])
-    own = (ends[_WINDOW:] == ends[:-_WINDOW]) & (roles[places] != Role.NUMBER)
-    bounds = np.searchsorted(places, block.offsets)
-    return np.diff(offsets_of(own)[bounds]), np.diff(bounds)
+    own, total = np.zeros(len(offsets) - 1, np.int32), np.zeros(len(offsets) - 1, np.int32)
+    for document in range(len(own)):
+        owed = 0
+        for at in range(offsets[document + 1] - 1, offsets[document] - 1, -1):
+            if roles[tokens[at]] < Role.PAUSE.value:
+                owed = _WINDOW if shared[at] else max(owed - 1, 0)
+                own[document] += owed == 0 and roles[tokens[at]] != Role.NUMBER.value
+                total[document] += 1
+    return own, total
 
 
 def find_passages(sample: Block) -> Passages:
     """`sample` holds no exact copies."""
     documents, offsets = len(sample), sample.offsets
-    windows = _windows(sample.tokens, offsets, *_columns(sample))
+    terms, roles = _columns(sample)
+    windows = _windows(sample.tokens, offsets, terms, roles)
     many = max(_FEWEST_DOCUMENTS, int(_SMALLEST_SHARE * documents))
-    ordered = np.sort(windows)
+    ordered = np.sort(windows[windows != 0])
     common = np.unique(ordered[many - 1 :][ordered[many - 1 :] == ordered[: max(len(ordered) - many + 1, 0)]])
-    common = common[common != 0]
     if not len(common):
         return Passages()
 
@@ -148,7 +152,7 @@ def find_passages(sample: Block) -> Passages:
     shared = _documents_with(ids, offsets, np.ones(documents, np.bool_), len(common) + 1) >= many
     shared[-1] = False
     # Near copies and filled-in forms have few words of their own; that makes them copies, not pages of one site.
-    own, total = _own_words(sample, shared[ids])
+    own, total = _own_words(sample.tokens, offsets, roles, shared[ids])
     pages = _documents_with(ids, offsets, own - _WINDOW >= _OWN_SHARE * total, len(common) + 1)
     short_pages = _documents_with(ids, offsets, own >= _SENTENCE, len(common) + 1)
     return Passages(common[((pages >= many) | (short_pages >= _WIDESPREAD * many))[:-1]])
