@@ -11,28 +11,12 @@ from docclust.model.state import State
 from docclust.read import Plan
 from docclust.result import Assignments, Outcome, Result
 from docclust.stages.catalog import Catalog, read_catalog
-from docclust.stages.cleaning import strip_passages
+from docclust.stages.cleaning import distinct_rows, near_copies, strip_passages
 from docclust.stages.describing import summarise, top_terms
 from docclust.stages.methods import with_memberships
 from docclust.stages.placing import assignments, fill, place_stored, unplaced, vectorize
 from docclust.stages.splitting import nearest_child
 from docclust.store import Store
-from docclust.vectors.copies import Sketches, exact_originals, near_originals, seeded_order
-
-
-def distinct_rows(catalog: Catalog, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """One row for each text that has terms, in seeded order; and for every row, the one with its text."""
-    rows = seeded_order(catalog.facts, seed)
-    rows, originals = rows[catalog.facts["terms"][rows] > 0], np.arange(len(catalog))
-    originals[rows] = rows[exact_originals(catalog.facts["digest"][rows])]
-    return rows[originals[rows] == rows], originals
-
-
-def near_copies(rows: np.ndarray, originals: np.ndarray, sketches: Sketches) -> np.ndarray:
-    """`originals`, with each of the distinct rows led back to the first of them that it resembles."""
-    further = originals.copy()
-    further[rows] = rows[near_originals(sketches[rows])]
-    return further[originals]
 
 
 def _recalled(state: State, documents: Assignments, rows: np.ndarray, outliers: bool) -> Assignments:

@@ -1,21 +1,14 @@
 """From the result of a fit to the state of a model."""
 
-
 import numpy as np
 from scipy import sparse
 
-from docclust.clustering.rows import as_csr
+from docclust.clustering.rows import as_csr, sums_by
 from docclust.errors import UsageError
 from docclust.model.memory import new_rows
 from docclust.model.state import RESULT_FIELDS, State, Topic, tidied
 from docclust.model.terms import counted, moved, terms_of
 from docclust.result import Assignments, Result
-
-
-def sums_by(vectors: sparse.csr_matrix, groups: np.ndarray, count: int) -> sparse.csr_matrix:
-    """Each group's summed rows. Those in the group -1 are left out."""
-    rows = np.flatnonzero(groups >= 0)
-    return sparse.csr_matrix((np.ones(len(rows), np.float32), (groups[rows], rows)), (count, len(groups))) @ vectors
 
 
 def subcluster_rows(parents: np.ndarray, documents: Assignments, rows: np.ndarray) -> np.ndarray:

@@ -6,16 +6,16 @@ import numpy as np
 from scipy import sparse
 
 from docclust.clustering.projection import TopicSpace
-from docclust.clustering.rows import as_csr, times, unit_in_parts
+from docclust.clustering.rows import as_csr, sums_by, times, unit_in_parts
 from docclust.clustering.spherical import Run
-from docclust.model.capturing import sums_by
 from docclust.model.memory import Rows, new_rows
-from docclust.model.opening import MANY_COPIES, named, new_clusters, with_languages
+from docclust.model.opening import named, new_clusters, with_languages
 from docclust.model.state import State
 from docclust.model.terms import Terms, counted, moved, worth_weighing
 from docclust.model.weighing import inverse, lengths, profiles, reweighed, scaled
 from docclust.text.block import Block
 from docclust.topics.outliers import find_outliers, fit_to_the_rest
+from docclust.vectors.copies import MANY_COPIES
 from docclust.vectors.weights import weigh
 
 _OPENING_ROUNDS = 3

@@ -15,9 +15,8 @@ from docclust.text.arrays import Mask
 from docclust.text.block import DOCUMENT_FIELDS, Block
 from docclust.text.languages import Language
 from docclust.topics import find_topics
+from docclust.vectors.copies import MANY_COPIES
 from docclust.vectors.space import choose_piles
-
-MANY_COPIES = 5  # of one text, which then count as documents that share a topic
 
 
 def with_languages(state: State, terms: Terms) -> Terms:

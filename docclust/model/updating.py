@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from docclust.clustering.rows import as_csr
-from docclust.model.assigning import describe, distinct_rows, near_copies, place_documents
-from docclust.model.capturing import results_of, subcluster_rows, sums_by
+from docclust.clustering.rows import as_csr, sums_by
+from docclust.model.assigning import describe, place_documents
+from docclust.model.capturing import results_of, subcluster_rows
 from docclust.model.learning import learn
 from docclust.model.state import State, tidied
 from docclust.model.terms import moved
@@ -16,7 +16,7 @@ from docclust.notices import progress
 from docclust.read import Plan
 from docclust.result import Assignments, Result
 from docclust.stages.catalog import Catalog, gather, leading, read_catalog
-from docclust.stages.cleaning import passages_in, strip_passages
+from docclust.stages.cleaning import distinct_rows, near_copies, passages_in, strip_passages
 from docclust.stages.fitting import SAMPLE_ROWS, SAMPLE_TERMS
 from docclust.store import Store
 from docclust.text.arrays import number

@@ -45,15 +45,29 @@ def passages_in(store: Store, catalog: Catalog, rows: np.ndarray) -> Passages:
     return find_passages(gather(store, catalog, leading(catalog, rows, _PASSAGE_ROWS, _PASSAGE_TERMS, 20)))
 
 
-def clean(store: Store, catalog: Catalog, seed: int, plain: bool) -> Cleaned:
+def _usable_rows(catalog: Catalog, seed: int) -> np.ndarray:
     rows = seeded_order(catalog.facts, seed)
-    rows = rows[catalog.facts["terms"][rows] > 0]
-    originals = np.arange(len(catalog))
-    if plain:
-        return Cleaned(rows, originals, Passages())
+    return rows[catalog.facts["terms"][rows] > 0]
 
+
+def distinct_rows(catalog: Catalog, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """One row for each text that has terms, in seeded order; and for every row, the one with its text."""
+    rows, originals = _usable_rows(catalog, seed), np.arange(len(catalog))
     originals[rows] = rows[exact_originals(catalog.facts["digest"][rows])]
-    rows = rows[originals[rows] == rows]
+    return rows[originals[rows] == rows], originals
+
+
+def near_copies(rows: np.ndarray, originals: np.ndarray, sketches: Sketches) -> np.ndarray:
+    """`originals`, with each of the distinct rows led back to the first of them that it resembles."""
+    further = originals.copy()
+    further[rows] = rows[near_originals(sketches[rows])]
+    return further[originals]
+
+
+def clean(store: Store, catalog: Catalog, seed: int, plain: bool) -> Cleaned:
+    if plain:
+        return Cleaned(_usable_rows(catalog, seed), np.arange(len(catalog)), Passages())
+    rows, originals = distinct_rows(catalog, seed)
     passages = passages_in(store, catalog, rows)
-    originals[rows] = rows[near_originals(strip_passages(store, catalog, passages)[rows])]
-    return Cleaned(rows[originals[rows] == rows], originals[originals], passages)
+    originals = near_copies(rows, originals, strip_passages(store, catalog, passages))
+    return Cleaned(rows[originals[rows] == rows], originals, passages)

@@ -16,12 +16,12 @@ from docclust.text.arrays import Offsets
 from docclust.text.block import Block
 from docclust.text.languages import Language
 from docclust.topics import Topics, find_topics
+from docclust.vectors.copies import MANY_COPIES
 from docclust.vectors.space import Piles, Space, choose_piles
 from docclust.vectors.vocabulary import fit_vocabulary
 
 SAMPLE_ROWS = 60_000
 SAMPLE_TERMS = 12_000_000
-_OFTEN = 5  # copies of one text that make all its words worth keeping
 _MANY_STRANGERS = 0.15  # of the documents; more than the outliers that a user expects
 
 
@@ -71,13 +71,13 @@ def fit_sample(store: Store, catalog: Catalog, cleaned: Cleaned, settings: Setti
     rows = cleaned.rows[~strangers]
     sampled = len(leading(catalog, rows, SAMPLE_ROWS, SAMPLE_TERMS, 20 * settings.fewest_clusters))
     # A text that many rows repeat may deserve a cluster, so the sample takes those too.
-    often = rows[sampled:][repeats[rows[sampled:]] >= _OFTEN]
+    often = rows[sampled:][repeats[rows[sampled:]] >= MANY_COPIES]
     rows = np.concatenate([rows[:sampled], often[np.argsort(-repeats[often], kind="stable")[: SAMPLE_ROWS // 10]]])
 
     block = gather(store, catalog, rows)
     pile_of = piles.of(block.documents)
     fewest = 1 if 5 * settings.fewest_clusters > len(rows) else None
-    vocabulary = fit_vocabulary(block, pile_of, repeats[rows] >= _OFTEN, fewest, accents=not settings.plain)
+    vocabulary = fit_vocabulary(block, pile_of, repeats[rows] >= MANY_COPIES, fewest, accents=not settings.plain)
     counts = vocabulary.count(block, pile_of, settings.plain)
     if not (filled := np.diff(counts.indptr) > 0).all():
         kept = np.flatnonzero(filled)

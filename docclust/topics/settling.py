@@ -9,8 +9,8 @@ from docclust.clustering.rows import block_product, product_blocks
 from docclust.clustering.spherical import Run, hartigan
 from docclust.parallel import thread_map
 from docclust.topics.outliers import ask_neighbours, find_outliers, fit_to_the_rest, misfits
+from docclust.vectors.copies import MANY_COPIES
 
-_MANY_COPIES = 5
 _CROWD = 0.005  # of all input rows
 
 
@@ -43,7 +43,7 @@ def settle(rows: csr_matrix, mass: np.ndarray, labels: np.ndarray, k: int) -> Se
 
 def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled:
     """Give its own cluster to a much repeated row that fits no other, up to `most` clusters in all."""
-    crowds = repeats >= max(_MANY_COPIES, _CROWD * repeats.sum())
+    crowds = repeats >= max(MANY_COPIES, _CROWD * repeats.sum())
     if not crowds.any():
         return state
     fits = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass)
@@ -58,7 +58,7 @@ def with_crowds_apart(state: Settled, repeats: np.ndarray, most: int) -> Settled
 
 
 def with_outliers_apart(state: Settled, counts: csr_matrix, repeats: np.ndarray) -> Settled:
-    fits, exempt = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass), repeats >= _MANY_COPIES
+    fits, exempt = fit_to_the_rest(state.rows, state.run, state.similarity, state.mass), repeats >= MANY_COPIES
     flagged, thresholds = find_outliers(fits, state.nearest, state.k, repeats, exempt)
     flagged = ask_neighbours(counts, fits, state.nearest, flagged, repeats, exempt)
     if flagged.any():

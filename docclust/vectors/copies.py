@@ -8,6 +8,7 @@ from docclust.text.arrays import Ids, Keys, Offsets, number
 from docclust.text.block import Block
 from docclust.text.syllables import Role
 
+MANY_COPIES = 5  # of one text, which is then no outlier, keeps all its words, and may be a topic by itself
 _BINS = 64  # compared four at a time, as one 64-bit band
 _SHORTEST = 40  # words; a shorter text is a copy only when identical
 _RESEMBLANCE = 0.7  # the share of three-word runs that near copies have in common
