@@ -1,5 +1,7 @@
 """Users' text, made safe to show."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from operator import methodcaller
@@ -27,15 +29,9 @@ def markdown_text(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    return "".join([",".join(map(_csv_field, row)) + "\r\n" for row in rows])
-
-
-def _csv_field(cell: object) -> str:
-    """The csv module quotes a letter at a time, and takes five times as long over articles."""
-    if not isinstance(cell, str):
-        return "" if cell is None else str(cell)
-    text = csv_cell(cell)
-    return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or "\n" in text or "\r" in text else text
+    text = io.StringIO()
+    csv.writer(text).writerows([csv_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue()
 
 
 def json_bytes(value: object) -> bytes:

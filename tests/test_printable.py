@@ -20,10 +20,11 @@ def test_other_cells_are_unchanged(text):
 
 
 @given(st.lists(st.lists(st.text(' a,"\r\n=đ') | st.none() | st.integers(), min_size=2, max_size=4), max_size=4))
-def test_csv_is_as_the_csv_module_writes_it(rows):
-    expected = io.StringIO()
-    csv.writer(expected).writerows([csv_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    assert csv_text(rows) == expected.getvalue()
+def test_csv_comes_back_with_its_formulas_as_text(rows):
+    expected = [
+        [csv_cell(cell) if isinstance(cell, str) else "" if cell is None else str(cell) for cell in row] for row in rows
+    ]
+    assert list(csv.reader(io.StringIO(csv_text(rows), newline=""))) == expected
 
 
 def test_json_for_a_script_element():

@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import xlsxwriter.workbook
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
@@ -93,17 +90,6 @@ def _clusters(result: Result) -> Iterator[dict[str, Any]]:
             }
 
 
-@contextmanager
-def _packing_quickly() -> Iterator[None]:
-    """XlsxWriter has no setting for this, and spends most of its time on long texts at zlib's usual level."""
-    usual = xlsxwriter.workbook.ZipFile
-    xlsxwriter.workbook.ZipFile = partial(usual, compresslevel=1)
-    try:
-        yield
-    finally:
-        xlsxwriter.workbook.ZipFile = usual
-
-
 def write_workbook(result: Result, path: Path) -> None:
     table, clusters = Rows(result), list(_clusters(result))
     if len(table.header) > _COLUMNS:
@@ -117,8 +103,7 @@ def write_workbook(result: Result, path: Path) -> None:
         parts = tracked("Writing the workbook", table, len(result.plan.parts))
         writer.sheet("Documents", table.header, chain.from_iterable(parts))
         try:
-            with _packing_quickly():
-                workbook.close()
+            workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None
     if writer.cut:
