@@ -32,9 +32,9 @@ IDS = _phrases("id, doc id, document id")
 URLS = _phrases("url, link, href, source url, duong dan, lien ket")
 NEVER_TEXT = _phrases(
     "id, code, name, author, user, username, by, category, categories, label, class, type, topic, tag, tags, section, "
-    "status, date, time, phone, mobile, email, address, url, link, path, file, filename, language, rating, score, "
-    "count, stt, ma, ten, nguoi, tac gia, loai, danh muc, chuyen muc, chu de, nhom, linh vuc, trang thai, ngay, "
-    "thoi gian, dien thoai, sdt, dia chi, duong dan, diem, phong ban, don vi"
+    "status, date, time, timestamp, phone, mobile, email, address, url, link, path, file, filename, language, rating, "
+    "score, count, stt, ma, ten, nguoi, tac gia, loai, danh muc, chuyen muc, chu de, nhom, linh vuc, trang thai, "
+    "ngay, thoi gian, dau thoi gian, dien thoai, sdt, dia chi, duong dan, diem, phong ban, don vi"
 )
 KNOWN = TITLES | BODIES | IDS | URLS | NEVER_TEXT | {"ho ten", "ho va ten", "so dien thoai"}
 

@@ -4,7 +4,7 @@ import io
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -15,6 +15,7 @@ from docclust.read.limits import MB, READ_ERRORS, TEXT_BYTES, Unreadable, reason
 
 _ENCODINGS = frozenset({"utf-8", "utf-16le", "utf-16be", "windows-1258", "windows-1252"})
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LOST_LETTER = re.compile(r"\w{0,4}\?+\w{1,4}")
 _CONTROL = re.compile("[\x00-\x07\x0e-\x19]")
 
 
@@ -54,6 +55,12 @@ def refuse_binary(text: str) -> str:
     return text
 
 
+def has_lost_letters(texts: Iterable[str]) -> bool:
+    """Excel's plain CSV has `gi?m` for `giảm`, unless Windows is set to Vietnamese."""
+    words = [word for text in texts for word in text[:500].split()]
+    return sum(bool(_LOST_LETTER.fullmatch(word)) for word in words) > max(len(words) / 20, 2)
+
+
 def stream_encoding(stream: IO[bytes]) -> str:
     """Judged on the first megabyte that is not plain ASCII."""
     stream.seek(0)
@@ -69,7 +76,8 @@ def text_lines(stream: IO[bytes]) -> Iterator[str]:
         for number, line in enumerate(iter(partial(text.readline, TEXT_BYTES), ""), 1):
             if len(line) == TEXT_BYTES:
                 raise too_large(TEXT_BYTES, f"line {number} is longer than")
-            yield _composed(refuse_binary(line.removeprefix("\ufeff")) if number == 1 else line, encoding)
+            # Files that were joined end to end have a byte-order mark at the start of each.
+            yield _composed((refuse_binary(line) if number == 1 else line).removeprefix("\ufeff"), encoding)
 
 
 def encodable(text: str) -> str:

@@ -9,6 +9,7 @@ from docclust.errors import InputError
 from docclust.notices import notify, progress
 from docclust.read.cells import Broken, Record
 from docclust.read.columns import SAMPLE_ROWS, Columns, Unclear, choose_columns, listed
+from docclust.read.decoding import has_lost_letters
 from docclust.read.limits import ARCHIVE_DEPTH, READ_ERRORS, Unreadable, reason, too_large, unpacked_limit
 from docclust.read.lines import as_utf8, line_ranges
 from docclust.read.options import ReadOptions
@@ -20,6 +21,7 @@ from docclust.read.workers import offload
 from docclust.records import PART_BYTES, Document
 
 _MADE_OF_LINES = {"plain", "markdown", "delimited"}
+_JUDGED_ROWS = 50
 _NOTICES = 3  # of unclear tables in folders; the rest say so only in their rows
 
 
@@ -161,6 +163,8 @@ class Planner:
         if not (self.options.text_fields or columns.is_obvious or columns.text in self._told):
             self._told.add(columns.text)
             notify(f"{file.name}: the text is taken from {listed(columns.text)}; --text-field chooses others.")
+        if has_lost_letters(columns.document(record, 0, prefix, file).text for record in sample[:_JUDGED_ROWS]):
+            notify(f'{file.name}: many letters were saved as "?"; save the original again as .xlsx or "CSV UTF-8".')
         if by_range:
             self._add_ranges(file, prefix, columns)
             return

@@ -5,6 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from os import PathLike
@@ -14,6 +15,7 @@ from docclust.errors import InputError, UsageError
 from docclust.notices import notify
 from docclust.read.decoding import decode, read_text, refuse_binary
 from docclust.read.folders import Found, walk, wanted
+from docclust.read.formats.delimited import is_tabbed_sheet, looks_like_table
 from docclust.read.limits import READ_ERRORS, Unreadable, reason
 from docclust.read.options import ReadOptions
 from docclust.read.own import MODEL_SUFFIX
@@ -178,6 +180,10 @@ def _folder_files(planner: Planner, listing: Iterable[Found], prefix: str, folde
 
 def identified(file: File, options: ReadOptions) -> File:
     """The file with its format, judged by its first bytes where the name does not tell."""
+    if file.suffix == ".txt" and not options.lines:
+        with suppress(*READ_ERRORS):  # its reader will say what is wrong
+            if is_tabbed_sheet(decode(read_head(file, SNIFFED_BYTES)), options):
+                return file._replace(suffix=".tsv")
     if file.suffix in FORMATS:
         return file
     if file.suffix == MODEL_SUFFIX:
@@ -191,7 +197,5 @@ def identified(file: File, options: ReadOptions) -> File:
     if suffix in (".txt", ".json", ".html") and options.lines:
         suffix = ".txt"
     elif suffix == ".txt":
-        from docclust.read.formats.delimited import looks_like_table
-
         suffix = ".csv" if looks_like_table(refuse_binary(decode(head)), options) else suffix
     return file._replace(suffix=suffix)

@@ -161,6 +161,32 @@ def test_a_far_off_cell_in_ods_is_drawn_in(tmp_path, down, across):
     assert texts(tmp_path, "a.ods", content) == [*TEXTS, ""]
 
 
+def test_formatted_columns_in_ods_are_no_far_off_cells(tmp_path):
+    """LibreOffice declares all 16,384 columns once a whole row has a format."""
+    declared = '"Sheet1"><table:table-column table:style-name="co1" table:number-columns-repeated="16384"/>'
+    with zipfile.ZipFile(io.BytesIO(samples.as_ods([HEADER, *ROWS * 30]))) as workbook:
+        members = {name: workbook.read(name).decode().replace('"Sheet1">', declared) for name in workbook.namelist()}
+    assert texts(tmp_path, "a.ods", samples.as_zip(members)) == TEXTS * 30
+
+
+def test_excels_unicode_text_is_a_table_and_an_article_with_tabs_is_not(tmp_path):
+    assert texts(tmp_path, "a.txt", as_csv([HEADER, *ROWS], delimiter="\t").encode("utf-16")) == TEXTS
+    article = "Title\tGiá vàng\nAuthor\tLê An\n\n" + "\n".join(TEXTS)
+    assert texts(tmp_path, "b.txt", article) == [article]
+
+
+@pytest.mark.parametrize(("encoding", "told"), [("cp1252", True), ("utf-8", False)])
+def test_letters_lost_to_excels_plain_csv_are_told(tmp_path, encoding, told):
+    rows = [["id", "text"], *enumerate([*TEXTS, "sao?sao chưa giao?", "https://a.vn/watch?v=1"])]
+    with collecting() as notices:
+        texts(tmp_path, "a.csv", as_csv(rows).encode(encoding, "replace"))
+    assert any("CSV UTF-8" in notice for notice in notices) is told
+
+
+def test_exports_joined_end_to_end(tmp_path):
+    assert texts(tmp_path, "a.csv", as_csv([HEADER, *ROWS]).encode("utf-8-sig") * 2) == TEXTS * 2
+
+
 def test_far_off_cells_that_cannot_be_drawn_in_are_refused(tmp_path):
     far = samples.as_xls([HEADER, *ROWS, *[[]] * 65_000, [*[""] * 255, "lạc chỗ"]])
     for name, content in {"a.xls": far, "a.ods": ods_with_a_stray([HEADER, *ROWS * 50], 1, 16_000)}.items():

@@ -162,6 +162,25 @@ def test_json_cells_that_are_not_text(table):
     assert texts(read(path)) == ["một", "", "", "", "hai\nba", "cụt \ufffd", "bốn"]
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"status": 200, "meta": {"page": 1}, "data": {"total": 4, "items": [{"text": text} for text in SAID]}},
+        {"took": 1, "hits": {"total": {"value": 4}, "hits": [{"_source": {"text": text}} for text in SAID]}},
+        {"columns": ["n", "text"], "index": [0, 1, 2, 3], "data": list(enumerate(SAID))},
+        {"count": 4, "comments": SAID},
+        {f"a{number}": text for number, text in enumerate(SAID)},
+        {f"a{number}": {"text": text, "replies": [{"n": 1}] * (number == 1)} for number, text in enumerate(SAID)},
+    ],
+)
+def test_json_as_programs_wrap_it(table, value):
+    assert texts(read(table(json.dumps(value), "t.json"))) == SAID
+
+
+def test_a_json_article_in_paragraphs_is_one_document(table):
+    assert texts(read(table(json.dumps({"id": 1, "content": SAID}), "t.json"))) == ["\n".join(SAID)]
+
+
 def test_nested_fields(table):
     path = table('{"_id": 12345678901234567890123, "_source": {"content": "giá vàng"}}', "t.jsonl")
     assert read(path)[0][:2] == ("12345678901234567890123", "giá vàng")

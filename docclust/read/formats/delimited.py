@@ -7,7 +7,8 @@ from itertools import chain, islice, tee
 
 from docclust.read.cells import Record
 from docclust.read.decoding import text_lines
-from docclust.read.grid import is_header_name, named_rows
+from docclust.read.grid import named_rows
+from docclust.read.header import is_header_name
 from docclust.read.limits import TEXT_BYTES
 from docclust.read.options import ReadOptions
 from docclust.read.storage import File, open_location
@@ -37,6 +38,13 @@ def looks_like_table(head: str, options: ReadOptions) -> bool:
     familiar = (sum(is_header_name(cell, options) for cell in row) for _, row in top)
     # Under a letterhead, one familiar word could be chance.
     return bool(options.text_fields) or any(count > (at >= 5) for at, count in enumerate(familiar))
+
+
+def is_tabbed_sheet(head: str, options: ReadOptions) -> bool:
+    """For a .txt file, which is what Excel saves as "Unicode Text": a familiar header over rows of its own width."""
+    rows = [row for _, row in _rows(head.splitlines(keepends=True), "\t") if row]
+    even = len(rows) > 1 and len(rows[0]) > 1 and 2 * sum(len(row) == len(rows[0]) for row in rows) > len(rows)
+    return even and any(is_header_name(cell, options) for cell in rows[0])
 
 
 def _delimiter(lines: list[str], options: ReadOptions) -> str:

@@ -24,7 +24,7 @@ _LATER_COLUMN = re.compile(rb'<c r="([A-Z]{2,3}|[J-Z])')  # than I
 _REST_IS_EMPTY = rb'(?:\s*<table:(?:covered-)?table-cell(?: table:[^<>" ]+"[^"]*")*/>)*+\s*</table:table-row>'
 _EMPTY_ROWS = re.compile(rb'rows-repeated="\d{3,}"([^<>]*>%b)' % _REST_IS_EMPTY)
 _ROW_RUN = re.compile(rb'rows-repeated="(\d{1,9})"')
-_INNER_RUN = re.compile(rb'columns-repeated="(\d{3,9})"[^<>]*>(?!%b)' % _REST_IS_EMPTY)
+_INNER_RUN = re.compile(rb'table-cell [^<>]*columns-repeated="(\d{3,9})"[^<>]*>(?!%b)' % _REST_IS_EMPTY)
 
 # An .xls sheet's DIMENSIONS record: its first row, the one past its last, and the same of columns.
 _DIMENSIONS = re.compile(rb"\0\x02\x0e\0(..\0\0..[\0\1]\0.\0.[\0\1])\0\0", re.DOTALL)

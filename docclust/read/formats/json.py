@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from docclust.read.cells import BODIES, Broken, Record, folded
+from docclust.read.cells import BODIES, TITLES, Broken, Record, folded
 from docclust.read.columns import Unclear, listed
 from docclust.read.decoding import decode
 from docclust.read.formats import jsonl
@@ -46,23 +46,50 @@ def _rows(value: Any, options: ReadOptions, table: str) -> list[Any]:
         return value if isinstance(value, list) else [value]
     if options.sheet in value:
         return _rows(value[options.sheet], ReadOptions(), table)
-    text_names = BODIES | set(map(folded, options.text_fields))
-    lists = [key for key, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+    lists, own_text = _lists_of(dict, value), _own_text(value, options)
     # An article may list its comments, but a response's short "message" does not make it an article.
-    own_text = [inner for key, inner in value.items() if isinstance(inner, str) and folded(key) in text_names]
     if own_text and (not lists or max(map(len, own_text)) > 200):
         return [value]
     if len(lists) > 1:
         raise Unclear(f"{table} holds several lists: {listed(lists)}; choose one with --sheet")
     if lists:
         return value[lists[0]]
-    inners = list(value.values())
-    if inners and all(isinstance(inner, list) for inner in inners) and len(set(map(len, inners))) == 1:
+    objects = [inner for inner in value.values() if isinstance(inner, dict)]
+    wrappers = [inner for inner in objects if _lists_of(dict, inner) and not _own_text(inner, options)]
+    if len(wrappers) == 1 or (len(objects) == len(value) == 1 and not _is_numbered(objects[0])):
+        return _rows((wrappers or objects)[0], options, table)
+    return _turned(value) or [value]
+
+
+def _lists_of(kind: type, value: dict[str, Any]) -> list[str]:
+    return [key for key, inner in value.items() if isinstance(inner, list) and inner and isinstance(inner[0], kind)]
+
+
+def _own_text(value: dict[str, Any], options: ReadOptions) -> list[str]:
+    names = BODIES | set(map(folded, options.text_fields))
+    return [inner for key, inner in value.items() if isinstance(inner, str) and folded(key) in names]
+
+
+def _is_numbered(value: dict[str, Any]) -> bool:
+    return all(key.isdecimal() for key in value)
+
+
+def _turned(value: dict[str, Any]) -> list[Any]:
+    """The rows of an object that holds a table by column or by id; none if it is one document."""
+    inners, kinds = list(value.values()), set(map(type, value.values()))
+    if "columns" in _lists_of(str, value) and "data" in _lists_of(list, value):  # pandas' "split"
+        names = list(map(str, value["columns"]))
+        return [dict(zip(names, row, strict=False)) for row in value["data"] if isinstance(row, list)]
+    if kinds == {list} and len(set(map(len, inners))) == 1:
         return [dict(zip(value, row, strict=True)) for row in zip(*inners, strict=True)]
-    if inners and all(isinstance(inner, dict) for inner in inners):
-        if all(key.isdecimal() for key in inners[0]):  # as pandas writes by default: column, then row
-            return [{name: column.get(key) for name, column in value.items()} for key in inners[0]]
-        if len(inners) == 1:
-            return _rows(inners[0], options, table)
+    if kinds == {dict} and _is_numbered(inners[0]):  # as pandas writes by default: column, then row
+        return [{name: column.get(key) for name, column in value.items()} for key in inners[0]]
+    if kinds == {dict}:
         return [{"id": key} | inner for key, inner in value.items()]
-    return [value]
+    if kinds - {type(None)} == {str} and all(re.search(r"\d", key) for key in value):
+        return [{"id": key, "text": text} for key, text in value.items()]
+    # "comments" are documents; an article's "content" or "paragraphs" are its own text.
+    plural = [key for key in _lists_of(str, value) if folded(key).endswith("s") and folded(key)[:-1] in BODIES]
+    if len(plural) == 1 and not TITLES.intersection(map(folded, value)):
+        return [{plural[0]: text} for text in value[plural[0]]]
+    return []
