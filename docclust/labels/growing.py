@@ -79,7 +79,7 @@ def _word_at(text: Text, document: int, at: int) -> int:
 
 
 @kernel
-def _commonest(text: Text, places: Offsets, owners: Offsets, shift: int, votes: Ids) -> tuple[int, int]:
+def _commonest(text: Text, places: Offsets, owners: Offsets, shift: np.int64, votes: Ids) -> tuple[int, int]:
     """The word that stands most often at `shift` from the places, and how often."""
     best, most = -1, 0
     for counting in (1, 0):  # the second round clears the votes
@@ -106,9 +106,10 @@ def _is_brief_denial(text: Text, document: int) -> bool:
 def _grow(text: Text, places: Offsets, owners: Offsets, votes: Ids) -> tuple[int, int]:
     """Extend a term's uses word by word while enough agree, and put those first. Returns how many, and their length."""
     head, count = text.tokens[places[0]], len(places)
-    needed, length, size = text.supports[head] * count, 1, int(text.sizes[head])
+    needed, size = text.supports[head] * count, int(text.sizes[head])
+    back, length = np.int64(-1), np.int64(1)  # a plain number would compile the callee once more for that value
     while size < _SYLLABLES and length < 2 * _SYLLABLES:
-        same, most = _commonest(text, places[:count], owners, -1, votes)
+        same, most = _commonest(text, places[:count], owners, back, votes)
         after, most_after = _commonest(text, places[:count], owners, length, votes)
         shift = length if most_after > most else -1
         if shift > 0:
@@ -133,7 +134,7 @@ def _grow(text: Text, places: Offsets, owners: Offsets, votes: Ids) -> tuple[int
                 kept += 1
         count, length, size = kept, length + 1, size + int(text.sizes[added])
         needed = max(needed, _SUPPORT * count)
-    return count, length
+    return count, int(length)
 
 
 @inlined
