@@ -75,7 +75,7 @@ def group(
     with reporting(quiet):
         from docclust import search
         from docclust.read import ReadOptions
-        from docclust.search.engines import results_of
+        from docclust.search.inputs import results_of
 
         options = ReadOptions(text_fields=tuple(text_field or ()))
         if file == "-":

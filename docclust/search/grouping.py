@@ -9,7 +9,7 @@ from docclust.clustering.rows import cluster_sums, unit_centroids
 from docclust.errors import UsageError
 from docclust.labels import candidate_phrases, distinct_labels
 from docclust.notices import notify
-from docclust.search.engines import results_of
+from docclust.search.inputs import results_of
 from docclust.search.linking import largest, link
 from docclust.search.result import Group, Grouping
 from docclust.search.terms import Excluded, Terms, terms_of

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from docclust.errors import InputError
@@ -15,9 +15,13 @@ from docclust.read.decoding import encodable
 _ATTRIBUTES = r"""(?:\s+[\w-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+))*\s*/?>"""
 _HIGHLIGHT = re.compile(rf"</?(?:a|b|i|u|em|strong|mark|span|font|code|small|sub|sup|wbr){_ATTRIBUTES}", re.I)
 _BREAK = re.compile(rf"</?(?:br|p|div|li|ul|ol|h[1-6]|img){_ATTRIBUTES}", re.I)
+_PAGE = re.compile(r"</(?:p|div|table|ul|ol|blockquote|figure|article|section|body)>", re.I)  # a field of HTML
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[0-9a-f]{1,6}|\w{2,32});", re.I)  # some engines escape twice
 _USUAL = frozenset(["id", "title", "snippet", "url"])
 _SNIPPETS = ("snippet", "content", "description", "body", "text")
+_URLS = cells.URLS | {"permalink"}
+_OF_OTHERS = frozenset(["image", "img", "thumbnail", "photo", "icon", "logo", "avatar", "anh", "author", "user", "id"])
+_SENTENCE = 4  # words
 
 
 class Hit(NamedTuple):
@@ -34,9 +38,17 @@ class Results(NamedTuple):
     query: str | None = None  # if the engine's response repeats it
 
 
+def _untagged(markup: str) -> str:
+    if _PAGE.search(markup):
+        from docclust.read.formats.html import markup_text
+
+        return markup_text(encodable(markup))
+    return _BREAK.sub(" ", _HIGHLIGHT.sub("", markup))
+
+
 def plain_text(markup: str) -> str:
     """A title or snippet without an engine's highlighting and entities."""
-    text = _BREAK.sub(" ", _HIGHLIGHT.sub("", markup)) if "<" in markup else markup
+    text = _untagged(markup) if "<" in markup else markup
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
     return text if text.isascii() else encodable(text)
@@ -49,31 +61,38 @@ class _Fields(NamedTuple):
     url: str | None
 
 
+def _called(phrases: frozenset[str], names: Collection[str]) -> str | None:
+    """A field of that very name, or else one such as `title_t`, but not `image_url` or `author.title`."""
+    exact = (name for name in names if folded(name) in phrases)
+    near = (name for name in names if mentions(name, phrases) and not mentions(name, _OF_OTHERS))
+    return next(exact, None) or next(near, None)
+
+
 def _choose_fields(rows: list[Mapping[str, Any]], options: ReadOptions, source: str) -> _Fields:
     names = dict.fromkeys(name for row in rows for name in row)
-    if names.keys() <= _USUAL and not options.text_fields and not options.id_field:
+    is_told = options.text_fields or options.id_field
+    if names.keys() <= _USUAL and not is_told:
         return _Fields("id", "title", ["snippet"], "url")
-    plain = {folded(name): name for name in reversed(names)}
-
-    def called(phrases: frozenset[str]) -> str | None:
-        exact = (name for name in names if folded(name) in phrases)
-        return next(exact, None) or next((name for name in names if mentions(name, phrases)), None)
-
-    title, url = called(cells.TITLES) or plain.get("name"), called(cells.URLS)
+    # An index returns every field of its schema, also those that no hit has text in.
+    examples = {name: text for row in reversed(rows) for name, cell in row.items() if cell and (text := as_text(cell))}
+    filled = [name for name in names if name in examples]
+    plain = {folded(name): name for name in reversed(filled)}
+    title = _called(cells.TITLES, filled) or plain.get("name")
+    url = _called(_URLS, [name for name in filled if "/" in examples[name]]) or plain.get("url")
     id_ = next((name for name in names if folded(name) in cells.IDS), None)
     snippet = [plain[name] for name in _SNIPPETS if name in plain]
-    if options.text_fields or options.id_field or not snippet:
-        try:
-            columns = choose_columns(rows[:SAMPLE_ROWS], options, source)
-        except Unclear:
-            if options.text_fields or options.id_field or not title:
-                raise
-        else:
-            id_ = columns.id or id_
-            snippet = (
-                [name for name in columns.text if name != title] if options.text_fields or not snippet else snippet
-            )
-    return _Fields(id_, title, snippet, url)
+    if snippet and not is_told:
+        return _Fields(id_, title, snippet, url)
+    try:
+        columns = choose_columns(rows[:SAMPLE_ROWS], options, source)
+    except Unclear:
+        if is_told or not title:
+            raise
+        others = (name for name in filled if not mentions(name, cells.TITLES | cells.NEVER_TEXT))
+        return _Fields(id_, title, [name for name in others if len(examples[name].split()) >= _SENTENCE], url)
+    if options.text_fields or not snippet:
+        snippet = [name for name in columns.text if name != title]
+    return _Fields(columns.id or id_, title, snippet, url)
 
 
 def _flattened(row: Mapping[Any, Any], depth: int = 3) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from docclust.errors import NO_WORDS, InputError
-from docclust.notices import notify, progress, tracked
+from docclust.notices import notify, tracked
 from docclust.parallel import spans, thread_map
 from docclust.read import Plan, load
 from docclust.read.content import first_line
@@ -77,7 +77,6 @@ class Index:
 
     def prepare(self) -> Self:
         """Index every word now, which repays itself after about twenty queries. Until then each indexes its own."""
-        progress("Indexing")
         self._ranker = Ranker(self._block, self._lengths, self._pieces)
         release_freed_memory()
         return self

@@ -8,8 +8,8 @@ from docclust import __version__
 from docclust.errors import InputError, UsageError
 from docclust.notices import notify, progress
 from docclust.read.limits import MB
-from docclust.search.engines import parse_results
 from docclust.search.hits import Hit
+from docclust.search.inputs import parse_results
 from docclust.search.query import check_search
 
 SECONDS = 30.0  # for one page

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from docclust import InputError, UsageError
+from docclust.notices import collecting
 from docclust.read import ReadOptions
 from docclust.search import group, parse_results
 
@@ -120,6 +121,66 @@ def test_fields_of_any_name():
     data = json.dumps(rows).encode()
     assert parse_results(data).hits[0].snippet == rows[0]["meta"]["blurb"]
     assert parse_results(data, options=ReadOptions(text_fields=("note",))).hits[0].snippet == "xem thêm"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda a, b, c: {"title": a, "content": None, "description": "", "summary": b, "url": c},
+        lambda a, b, c: {"title": None, "name": a, "body": b, "url": None, "link": c},
+        lambda a, b, c: {"title": a, "body": b, "image_url": "https://c.example/i.png", "article_url": c},
+        lambda a, b, c: {"name": a, "body": b, "author": {"job_title": "Editor", "url": "/me"}, "permalink": c},
+        lambda a, b, c: {"name": a, "subject_id": "4", "body": b, "url": {"domain": "a.example", "full": c}},
+        lambda a, b, c: {"title": a, "overview": b, "_formatted": {"title": a, "overview": b}, "url": c},
+        lambda a, b, c: {"title": a, "body": f"<style>p {{top: 0}}</style><table><td>{b}</table>", "url": c},
+    ],
+    ids=["empty text", "empty title", "an image", "an author", "ids and parts", "two alike", "a page of HTML"],
+)
+def test_an_indexs_own_fields(source):
+    hits = [{"_id": f"d{at}", "_source": source(*row) | {"id": None}} for at, row in enumerate(ROWS)]
+    results = group({"hits": {"hits": hits}})
+    assert texts(results) == ROWS
+    assert [hit.id for hit in results.hits] == ["d0", "d1"]
+
+
+def test_stored_fields_and_highlights_fill_in():
+    hits = [
+        {"_source": {"title": a, "body": None}, "fields": {"url": [c]}, "highlight": {"body": [b]}} for a, b, c in ROWS
+    ]
+    assert texts(group({"hits": {"hits": hits}})) == ROWS
+
+
+def test_a_clients_response_that_only_acts_as_a_mapping():
+    body = RESPONSES["elasticsearch"][0]
+    methods = {name: staticmethod(getattr(body, name)) for name in ("keys", "__getitem__", "__iter__")}
+    assert texts(group(type("Response", (), methods)())) == ROWS
+
+
+@pytest.mark.parametrize("engine", [name for name in RESPONSES if name != "list"])
+def test_pages_are_joined(engine):
+    page, query = RESPONSES[engine]
+    for results in (group([page, page]), parse_results(2 * json.dumps(page, indent=1).encode())):
+        assert (texts(results), results.query) == (2 * ROWS, query)
+    with pytest.raises(InputError, match="quota"):
+        group([page, {"error": {"message": "quota exceeded"}}])
+
+
+def test_a_solr_query_without_its_syntax():
+    asked = 'title:("xe điện"~2 || c++) && year:[2000 TO *] +pin^3'
+    assert group({"responseHeader": {"params": {"q": asked}}, "response": {"docs": []}}).query == "xe điện c++ pin"
+
+
+def test_no_hits_because_searxngs_engines_failed():
+    with collecting() as notices:
+        group({"query": "java", "results": [], "unresponsive_engines": [["google", "CAPTCHA"]]})
+    assert "google: CAPTCHA" in notices[0]
+
+
+@pytest.mark.parametrize("name", ["standard input", "titles.txt"])
+def test_lines_without_a_header_lose_none(name):
+    lines = ["java coffee beans", "java, the island", "java compiler error"]
+    assert [hit.title for hit in parse_results("\r\n".join(lines).encode(), name).hits] == lines
+    assert texts(parse_results(b"title,snippet\njava,coffee beans\n", name)) == [("java", "coffee beans", "")]
 
 
 @pytest.mark.parametrize(
