@@ -40,7 +40,7 @@ def _finder(sources: list[str], searxng: str | None, reading: "ReadOptions") -> 
     if not (sources or reading.urls):
         return None
     with plan(sources, reading) as planned:
-        index = search.Index(planned).prepare()
+        index = search.Index(planned)
     index.search("năm year", 10)  # loads the kernels that only searching needs
     return index
 
@@ -65,8 +65,10 @@ def serve(
         raise UsageError("give --in SOURCE or --searxng URL, not both")
     with reporting(quiet):
         from docclust.notices import notify
+        from docclust.search import Index
         from docclust.server.app import create_app
         from docclust.server.guard import host_name, is_loopback
+        from docclust.server.indexing import start_indexing
         from docclust.server.limits import Limits
         from docclust.server.listening import Server, address_of, reserve
 
@@ -75,7 +77,8 @@ def serve(
         listener = reserve(host, port)
         limits = Limits(max_body << 20, max_documents, max_requests, max_upload << 20)
         known = [*map(host_name, names or ()), *([host] if is_loopback(host) is None else [])]
-        app = create_app(limits, _finder(sources or [], searxng, reading), known)
+        finder = _finder(sources or [], searxng, reading)
+        app = create_app(limits, finder, known)
         if not is_loopback(listener.getsockname()[0]):
             notify("There is no login: whoever can reach this port can use the server, and read what it searches.")
         ready = f"Serving at {address_of(listener)} until Ctrl-C."
@@ -84,5 +87,7 @@ def serve(
         # Closing the terminal must delete the uploads too.
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     gc.freeze()  # what start-up made stays, so no request should wait while it is looked through again
+    if isinstance(finder, Index):
+        start_indexing(finder)
     with listener, reporting(quiet=True):  # a request's notices go to its client
         server.run([listener])

@@ -1,11 +1,14 @@
 """The routes, put together."""
 
+import mimetypes
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Response
+from fastapi import FastAPI, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from docclust import __version__
@@ -18,18 +21,15 @@ from docclust.server.limits import Desk, Limits
 from docclust.server.messages import HANDLERS, Problem
 from docclust.server.searching import Finder
 
-# Not left to `mimetypes`, which on Windows asks the registry and may call a script plain text.
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-
-
-def _page_files() -> dict[str, tuple[bytes, str]]:
-    paths = Path(__file__).with_name("static").iterdir()
-    return {path.name: (path.read_bytes(), _MEDIA_TYPES[path.suffix]) for path in paths if path.suffix in _MEDIA_TYPES}
+_PAGE_FILES = Path(__file__).with_name("static")
+# Windows' registry, which `mimetypes` asks, may call a script plain text.
+for _suffix, _kind in {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}.items():
+    mimetypes.add_type(_kind, _suffix)
 
 
 def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str] = ()) -> ASGIApp:
     """`names` are the host names, beyond localhost, that the page and /api answer to."""
-    desk, jobs, page_files = Desk(limits), Jobs(limits), _page_files()
+    desk, jobs = Desk(limits), Jobs(limits)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -69,15 +69,9 @@ def create_app(limits: Limits, finder: Finder | None = None, names: Iterable[str
             "limits": vars(limits),
         }
 
-    @app.get("/static/{name}", include_in_schema=False)
-    async def page_file(name: str) -> Response:
-        if name not in page_files:
-            raise HTTPException(404)
-        content, media_type = page_files[name]
-        return Response(content, media_type=media_type)
-
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
-        return await page_file("index.html")
+        return FileResponse(_PAGE_FILES / "index.html", media_type="text/html")
 
+    app.mount("/static", StaticFiles(directory=_PAGE_FILES))
     return Guard(app, names)

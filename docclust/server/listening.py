@@ -1,8 +1,10 @@
 """From a port to a running server."""
 
+import logging
 import os
 import socket
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 import uvicorn
@@ -73,3 +75,7 @@ class Server(uvicorn.Server):
         await _rehearse(self._app)
         await super().startup(sockets)
         self._on_ready()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        logging.disable()  # requests and workers that are cut short have not failed
+        super().handle_exit(sig, frame)

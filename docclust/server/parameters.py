@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, create_model
+from pydantic import Field, create_model, field_validator
 
 from docclust.server.messages import Strict
 
@@ -11,6 +11,12 @@ class Keys(Strict):
     """Null stands for the default."""
 
     implementation: str | None = Field(None, alias="@type")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _whole(cls, value: Any) -> Any:
+        """Carrot2 takes 10.0 for 10, as some clients write every number."""
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _keys(base: type[Keys] = Keys, /, **kinds: Any) -> Any:

@@ -8,13 +8,17 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from docclust.errors import InputError
 from docclust.notices import collecting
+from docclust.read import ReadOptions
 from docclust.read.columns import field_names
-from docclust.search import Hit, Index, group
+from docclust.search import Hit, Index, Results, group
+from docclust.search.engines import unpacked
+from docclust.search.hits import hits_of
 from docclust.search.query import LONGEST_QUERY, matching_forms
 from docclust.server.carrot2 import Cluster
 from docclust.server.limits import Desk, Limits
 from docclust.server.messages import checked, json_body, parse, reply
 
+_BODY = "the body"
 _MOST_HITS = 1000
 _MOST_FIELDS = 500
 _SHOWN_LENGTH = 200_000  # characters of a document; a page that shows more is slow to open
@@ -76,27 +80,25 @@ class Text(BaseModel):
     cut: bool = Field(description=f"The document has more than these {_SHOWN_LENGTH:,} characters.")
 
 
-def _check_size(results: Any, limits: Limits) -> None:
-    """Of every list that could hold the hits: engines keep them at most two objects deep."""
-    level = [results]
-    for _ in range(3):
-        for rows in (item for item in level if isinstance(item, list)):
-            limits.check_documents(len(rows))
-            # Finding the text among the fields costs their number times the rows'.
-            if len({name for row in rows if isinstance(row, dict) for name in field_names(row, 5)}) > _MOST_FIELDS:
-                raise HTTPException(413, f"the results have over {_MOST_FIELDS} different fields; send only the text")
-        level = [inner for item in level if isinstance(item, dict) for inner in item.values()]
+def _check_size(records: list[Any], limits: Limits) -> None:
+    limits.check_documents(len(records))
+    # Finding the text among the fields costs their number times the rows'.
+    if len({name for row in records if isinstance(row, dict) for name in field_names(row, 6)}) > _MOST_FIELDS:
+        raise HTTPException(413, f"the results have over {_MOST_FIELDS} different fields; send only the text")
 
 
-def _group(body: bytes, in_address: GroupOptions, limits: Limits) -> Response:
-    results = parse(body)
-    if not isinstance(results, list | dict):  # `group` would take a string for a path
+def _group(body: bytes, in_address: dict[str, Any], limits: Limits) -> Response:
+    sent = parse(body)
+    if not isinstance(sent, list | dict):
         raise InputError("the body must be a list of results, an object with `results`, or an engine's response")
-    _check_size(results, limits)
-    in_body = {key: results[key] for key in Options.model_fields if isinstance(results, dict) and key in results}
-    options = checked(GroupOptions, in_body | in_address.model_dump(exclude_defaults=True))
+    in_body = {key: sent[key] for key in Options.model_fields if isinstance(sent, dict) and key in sent}
+    options = checked(GroupOptions, in_body | in_address)
     with collecting() as notices:
-        return reply(group(results, **options.model_dump()).as_dict() | {"notices": notices})
+        records, query = unpacked(sent, _BODY)
+        _check_size(records, limits)
+        hits = hits_of(records, ReadOptions(), _BODY)
+        grouping = group(Results(hits, query), **options.model_dump())
+    return reply(grouping.as_dict() | {"notices": notices})
 
 
 def _find(finder: Finder, query: str, top: int) -> tuple[list[Hit], list[int] | None]:
@@ -129,7 +131,8 @@ def routes(desk: Desk, finder: Finder | None) -> APIRouter:
     @router.post("/group", response_model=Groups, openapi_extra=json_body(GroupRequest))
     async def group_results(request: Request, options: Annotated[GroupOptions, Query()]) -> Response:
         """Group search results. An option in the address overrides one in the body."""
-        return await desk.answer(request, lambda body: _group(body, options, desk.limits))
+        in_address = options.model_dump(include=set(request.query_params))
+        return await desk.answer(request, lambda body: _group(body, in_address, desk.limits))
 
     @router.get("/search", response_model=Found)
     async def search(options: Annotated[SearchOptions, Query()]) -> Response:

@@ -103,6 +103,7 @@ def test_counts(client, openings, java):
     assert len(members(post(client, openings))) > 3
     assert len(members(post(client, openings, desiredClusterCount=3))) in (2, 3)
     assert len(members(post(client, openings, "STC", maxClusters=1))) == 1
+    assert len(members(post(client, openings, "STC", maxClusters=1.0, preprocessing={"wordDfThreshold": 2.0}))) == 1
     assert len(members(post(client, openings, "Bisecting K-Means", clusterCount=4))) == 4
     assert members(post(client, java, "Bisecting K-Means", queryHint="java", clusterCount=999)) == [[0, 1], [2, 3]]
     assert members(post(client, [""] * 9, "Bisecting K-Means", clusterCount=2)) == []
@@ -138,6 +139,7 @@ def test_exclusions(client, java):
         ({"documents": [{"id": 7}]}, "documents.0.id"),
         ({"documents": [{"tags": ["a", None]}]}, "documents.0.tags"),
         ({"parameters": {"desiredClusterCount": "10"}}, "parameters.desiredClusterCount"),
+        ({"parameters": {"desiredClusterCount": 2.5}}, "parameters.desiredClusterCount"),
         ({"parameters": {"desiredClusterCount": 1}}, "greater than or equal to 2"),
         ({"parameters": {"maxClusters": 5}}, "parameters.maxClusters: unknown key"),
         ({"parameters": {"preprocessing": {"typo": 5}}}, "parameters.preprocessing.typo: unknown key"),

@@ -1,13 +1,15 @@
 import json
+import sys
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 
 from docclust import Document
 from docclust.read import plan_texts
 from docclust.search import Hit, Index, searxng
+from docclust.server import indexing
 
 
 def members(response):
@@ -27,6 +29,26 @@ def test_a_list_an_object_and_an_engines_response(client, java):
 def test_an_option_in_the_address_overrides_the_body(client, set_a):
     assert len(members(client.post("/api/group", json={"results": set_a, "k": 3}))) == 3
     assert len(members(client.post("/api/group?k=2", json={"results": set_a, "k": 3}))) == 2
+    assert client.post("/api/group?language=auto", json={"results": set_a, "language": "de"}).status_code == 200
+
+
+def test_pages_count_together_towards_the_limit(serve, java):
+    client, page = serve(documents=8), {"query": "java", "results": java}
+    assert members(client.post("/api/group", json=[page] * 2)) == [[0, 1, 4, 5], [2, 3, 6, 7]]
+    assert client.post("/api/group", json=[page] * 3).status_code == 413
+
+
+def test_searches_are_answered_while_the_index_is_built(serve, java, monkeypatch, eventually):
+    index, go, usual = Index(plan_texts(java)), Event(), sys.getswitchinterval()
+    monkeypatch.setattr(indexing, "_WAIT_SECONDS", 0)
+    monkeypatch.setattr(index, "prepare", lambda: go.wait(60) and Index.prepare(index))
+    indexing.start_indexing(index)
+    client = serve(index)
+    early = client.get("/api/search?q=java")
+    go.set()
+    assert members(early) == [[0, 1], [2, 3]]
+    eventually(lambda: sys.getswitchinterval() == usual)
+    assert client.get("/api/search?q=java").json() == early.json()
 
 
 def test_no_hits_and_one_hit(client):
