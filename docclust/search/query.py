@@ -82,8 +82,19 @@ def places(words: list[Word], found: Scan, loosely: np.ndarray) -> np.ndarray:
 
 
 def matching_forms(query: str, texts: list[str]) -> list[str]:
-    """How the texts spell the query's syllables and English words, stop words aside, in lower case."""
+    """How the texts spell the query's syllables and English words, stop words aside, in lower case.
+
+    A word that is found whole gives only the spellings that it has there: `ha noi` gives `nội`, but not `nói`.
+    """
     words = [word for word in words_of(query) if word.telling]
-    parts = [part for word in words for part in (word.syllables() if len(word.keys) > 1 else [word])]
     found, loosely = scan(texts), np.array([text.isascii() for text in texts], np.bool_) | lack_accents(words)
-    return sorted({visible(found.forms[form]).lower() for form in found.ids[places(parts, found, loosely) >= 0]})
+    starts, matched = places(words, found, loosely), np.zeros(len(found.ids), np.bool_)
+    missing = []
+    for number, word in enumerate(words):
+        for shift in range(len(word.keys)):
+            matched |= np.roll(starts == number, shift)
+        if len(word.keys) > 1 and number not in starts:
+            missing += word.syllables()
+    if missing:
+        matched |= places(missing, found, loosely) >= 0
+    return sorted({visible(found.forms[form]).lower() for form in np.unique(found.ids[matched])})

@@ -97,6 +97,8 @@ def test_a_local_hit_opens_its_own_text(serve):
         ("the batteries", ["batteries", "battery"]),
         ("duong", ["duong", "dưỡng", "đường"]),
         ("đường sắt", ["duong", "sat", "sắt", "đường"]),
+        ("duong sat", ["duong", "sat", "sắt", "đường"]),
+        ("đường bộ", ["duong", "đường"]),
         ("?", []),
     ],
 )
