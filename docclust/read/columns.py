@@ -9,6 +9,7 @@ from docclust.errors import InputError
 from docclust.read import cells
 from docclust.read.cells import Broken, Record, as_name, as_text, folded, mentions
 from docclust.read.content import titled
+from docclust.read.limits import Unreadable
 from docclust.read.options import ReadOptions
 from docclust.read.storage import File
 from docclust.records import Document
@@ -83,8 +84,15 @@ def find_name(asked: str, names: Sequence[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def choose_columns(sample: Sequence[Record], options: ReadOptions, table: str) -> Columns:
+def sound_rows(sample: Sequence[Record]) -> list[Mapping[str, Any]]:
+    """A table that has none is unreadable."""
     rows = [record for record in sample if not isinstance(record, Broken)]
+    if not rows:
+        raise Unreadable(next((row.problem for row in sample if isinstance(row, Broken)), "the table has no rows"))
+    return rows
+
+
+def choose_columns(rows: Sequence[Mapping[str, Any]], options: ReadOptions, table: str) -> Columns:
     names = list(dict.fromkeys(name for row in rows for name in field_names(row)))
 
     def asked(name: str) -> str:

@@ -13,7 +13,7 @@ from docclust.read.options import ReadOptions
 Cells = Sequence[Any]
 
 _LETTERHEAD_ROWS = 15
-_NAME_WORDS = 4
+_NAME_WORDS, _PHRASE_WORDS = 4, 8
 _MOST_NOTES = 2  # rows of questions, units or codes under a header
 _WORDS = re.compile(r"\s*[^\d\s]\D*")
 _SURVEY_MONKEY = "Open-Ended Response"  # its second row has this under each free answer
@@ -35,8 +35,12 @@ def is_header_name(cell: Any, options: ReadOptions, known: frozenset[str] = cell
 
 def find_header(grid: list[Cells], options: ReadOptions) -> Header:
     """`grid` is the top of the table, without its blank rows."""
-    start = _by_names(grid, _by_width(grid, options), options)
+    start = _by_width(grid, options)
+    if start and (_is_data(grid[start:], options) or not _could_be_names(grid[start])):
+        start = next((at for at in range(start) if _is_partial_header(grid[at:], options)), start)
+    start = _by_names(grid, start, options)
     if _is_data(grid[start:], options):
+        start = next((at for at in range(start) if not _is_caption(grid[at])), start)
         return Header(None, start, start, start)
     names, end = list(grid[start]), start + 1
     if end < len(grid) and _is_lower_tier(grid[end], names, options):
@@ -74,20 +78,40 @@ def _by_width(grid: list[Cells], options: ReadOptions) -> int:
     filled = list(map(_filled, grid))
     usual = median_high(map(len, filled))
     if usual == 1:  # one column, or one that is filled: width tells little
+        is_headed = _is_partial_header(grid, options)
         for at, row in enumerate(filled[:6]):
-            if not _is_data(grid[at:], options) if len(row) > 1 else is_header_name(row[0], options, _TEXT_NAMES):
+            names_text = any(is_header_name(cell, options, _TEXT_NAMES) for cell in row)
+            if not _is_data(grid[at:], options) and (names_text or (len(row) > 1 and not is_headed)):
                 return at
         return 0
     for at, row in enumerate(filled):
         if len(row) >= usual:
-            lacks_names = at > 0 and 2 * len(filled[at - 1]) >= max(usual, 3) and _is_data(grid[at:], options)
-            return at - lacks_names
+            return at
         if not _numbers(row) and len(grid[at]) >= usual:
             unnamed_index = len(row) == usual - 1 and is_blank(grid[at][0])
             familiar = _has_familiar_name(grid[at:], options)
             if (unnamed_index and (familiar or len(row) > 1)) or (familiar and 2 * len(row) > usual):
                 return at
     return 0
+
+
+def _could_be_names(row: Cells) -> bool:
+    """Years, questions and short phrases."""
+    return _are_years(_numbers(row)) and all(
+        len(cell.split()) <= _PHRASE_WORDS or cell.rstrip().endswith("?") for cell in map(as_name, row)
+    )
+
+
+def _is_caption(row: Cells) -> bool:
+    """A title, or a line such as `Date:` and its value."""
+    first, *others = map(as_name, _filled(row))
+    names_text = first.endswith("?") or (len(first.split()) <= _NAME_WORDS and mentions(first, _TEXT_NAMES))
+    return first.endswith(":") or not (others or names_text)
+
+
+def _is_partial_header(rows: list[Cells], options: ReadOptions) -> bool:
+    """Whether the first row names some of the columns."""
+    return not _is_caption(rows[0]) and _could_be_names(rows[0]) and not _is_data(rows, options)
 
 
 def _by_names(grid: list[Cells], guess: int, options: ReadOptions) -> int:
@@ -102,7 +126,7 @@ def _by_names(grid: list[Cells], guess: int, options: ReadOptions) -> int:
 def _is_plainly_header(grid: list[Cells], at: int, options: ReadOptions) -> bool:
     """Half its names are familiar, and it is unlike the rows around it: words over numbers, or the widest so far."""
     row = _filled(grid[at])
-    if _numbers(row) or not _has_familiar_name(grid[at:], options):
+    if _numbers(row) or not _could_be_names(row) or not _has_familiar_name(grid[at:], options):
         return False
     short = [cell for cell in _unrepeated(grid[at:]) if len(cell.split()) <= _NAME_WORDS]
     familiar = sum(is_header_name(cell, options) or mentions(cell, cells.KNOWN) for cell in short)
@@ -126,7 +150,7 @@ def _is_data(rows: list[Cells], options: ReadOptions) -> bool:
     return (len(filled) <= 2 or len(unrepeated) < len(filled)) and any(
         len(cell.split()) > 3
         and not cell.rstrip().endswith(("?", ":"))
-        and not (len(cell.split()) <= 8 and mentions(cell, _TEXT_NAMES))
+        and not (len(cell.split()) <= _PHRASE_WORDS and mentions(cell, _TEXT_NAMES))
         for cell in filled
     )
 

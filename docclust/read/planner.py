@@ -7,8 +7,8 @@ from itertools import chain, islice
 
 from docclust.errors import InputError
 from docclust.notices import notify, progress
-from docclust.read.cells import Broken, Record
-from docclust.read.columns import SAMPLE_ROWS, Columns, Unclear, choose_columns, listed
+from docclust.read.cells import Record
+from docclust.read.columns import SAMPLE_ROWS, Columns, Unclear, choose_columns, listed, sound_rows
 from docclust.read.decoding import has_lost_letters
 from docclust.read.limits import ARCHIVE_DEPTH, READ_ERRORS, Unreadable, reason, too_large, unpacked_limit
 from docclust.read.lines import as_utf8, line_ranges
@@ -155,11 +155,7 @@ class Planner:
             file = as_utf8(file, self.spool)
         records: Iterator[Record] = format_.module.records(file, self.options)
         sample = list(islice(records, SAMPLE_ROWS))
-        if not sample:
-            raise Unreadable("the table has no rows")
-        if isinstance(sample[0], Broken) and all(isinstance(record, Broken) for record in sample):
-            raise Unreadable(sample[0].problem)
-        columns = choose_columns(sample, self.options, file.name)
+        columns = choose_columns(sound_rows(sample), self.options, file.name)
         if not (self.options.text_fields or columns.is_obvious or columns.text in self._told):
             self._told.add(columns.text)
             notify(f"{file.name}: the text is taken from {listed(columns.text)}; --text-field chooses others.")

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docclust.errors import InputError
-from docclust.read.cells import Broken, as_name, as_text
-from docclust.read.columns import SAMPLE_ROWS, Unclear, choose_columns
+from docclust.read.cells import as_name, as_text
+from docclust.read.columns import SAMPLE_ROWS, Unclear, choose_columns, sound_rows
 from docclust.read.folders import wanted
-from docclust.read.limits import READ_ERRORS, Unreadable, reason
+from docclust.read.limits import READ_ERRORS, reason
 from docclust.read.options import ReadOptions
 from docclust.read.own import is_own_output
 from docclust.read.parts import Plan
@@ -63,10 +63,7 @@ def outline(stored: Mapping[str, Path], options: ReadOptions) -> Outline | None:
             file = spool.unpacked(file)
             sheets = format_.module.sheet_names(file) if format_.module_name == "workbook" else []
             options = replace(options, sheet=options.sheet or next(iter(sheets), None))
-            sample = list(islice(format_.module.records(file, options), SAMPLE_ROWS))
-            rows = [row for row in sample if not isinstance(row, Broken)]
-            if not rows:
-                raise Unreadable(sample[0].problem if sample else "the table has no rows")
+            rows = sound_rows(list(islice(format_.module.records(file, options), SAMPLE_ROWS)))
         except READ_ERRORS as error:
             raise InputError(f"{file.name}: {reason(error)}") from error
     examples: dict[str, str] = {}

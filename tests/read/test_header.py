@@ -23,6 +23,7 @@ AROUND_THE_HEADER = {
 FIRST_ROW_IS_DATA = {
     "categories that are names too": [["review" if n % 2 else "complaint", text] for n, text in enumerate(TEXTS)],
     "three columns": [["Lê An", text, "Huế"] for text in TEXTS],
+    "blanks in the first rows": [[str(n + 1), text, "Lê An" * (n > 1)] for n, text in enumerate(TEXTS)],
     "years": [[str(2001 + n), text] for n, text in enumerate(TEXTS)],
     "a note beside one row": [[text, "xem lại" * (n == 3)] for n, text in enumerate(TEXTS)],
 }
@@ -60,6 +61,14 @@ def test_a_header_with_no_familiar_name(saved, header):
 def test_a_header_with_half_its_names_missing(tmp_path):
     rows = [["Mã KH", "Ý kiến của khách"], *([f"KH{n}", text, "gọi lại", "xong"] for n, text in enumerate(TEXTS))]
     assert [one.text for one in read(write(tmp_path, {"a.xlsx": as_xlsx(rows)}) / "a.xlsx")] == TEXTS
+
+
+@pytest.mark.parametrize(
+    "header", [["Ý kiến khách hàng", "", ""], ["Why did you leave?", "", ""], ["Lý do", "Kênh", ""]]
+)
+def test_a_familiar_word_in_a_row_does_not_make_it_the_header(saved, header):
+    rows = [[f"{text} mà không báo trước", "Zalo" if n else "Email", "đã gọi"] for n, text in enumerate(TEXTS)]
+    assert read_table(saved([header, *rows])).rows == rows
 
 
 @pytest.mark.parametrize("first", [["-1.5", "-2"], [".5", ".7"], ["(5)", "(3)"], ["N/A", "N/A"]])
