@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import xlsxwriter
 from python_calamine import CalamineWorkbook
 
 from docclust import Document
@@ -138,6 +139,22 @@ def test_a_workbook_from_upload_to_reports(page, serve, workbook, scratch, event
     page.click("#close")
     expect(page.locator("#drop")).to_be_visible()
     eventually(lambda: not list(scratch.glob("docclust-job-*")))
+
+
+def test_an_office_workbooks_notices_are_worded_for_the_page(page, serve, tmp_path, set_a):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Bìa").write(0, 0, "Báo cáo tháng 3")
+        sheet = book.add_worksheet("Góp ý")
+        rows = [["DANH SÁCH"], [], ["STT", "Nội dung"], *enumerate(set_a, 1), ["Tổng cộng", 6]]
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    page.goto(str(serve().base_url))
+    page.set_input_files("#files", tmp_path / "a.xlsx")
+    page.click("#run")
+    notices = page.locator("#job-notices p")
+    expect(notices).to_contain_text(['the sheet "Góp ý".', "starts on line 3", "totals"], timeout=RUN)
+    page.click("text=Tiếng Việt")
+    expect(notices).to_contain_text(['trang tính "Góp ý".', "từ dòng 3", "dòng tổng cộng"])
 
 
 def test_dropping_files_and_choosing_a_folder(page, serve, tmp_path):
