@@ -11,6 +11,7 @@ import time
 import numpy as np
 import psutil
 import pytest
+import trustme
 from distributed import Client
 
 import docclust
@@ -44,12 +45,16 @@ def start(tmp_path_factory):
         process.wait()
 
 
-@pytest.fixture(scope="module")
-def address(start, tmp_path_factory):
-    found = tmp_path_factory.mktemp("scheduler") / "scheduler.json"
-    start("scheduler", "--port", 0, "--scheduler-file", found)
+def scheduler_address(start, folder, *options):
+    found = folder / "scheduler.json"
+    start("scheduler", "--port", 0, "--scheduler-file", found, *options)
     wait_until(lambda: found.exists() and found.read_text().rstrip().endswith("}"))
     return json.loads(found.read_text())["address"]
+
+
+@pytest.fixture(scope="module")
+def address(start, tmp_path_factory):
+    return scheduler_address(start, tmp_path_factory.mktemp("scheduler"))
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +75,8 @@ def test_a_scheduler_without_workers(address, set_a, monkeypatch):
         docclust.cluster(set_a, 2, scheduler=address)
 
 
-def test_a_cluster_gives_what_one_machine_gives(crawl, address, workers):
+def test_a_cluster_gives_what_one_machine_gives(crawl, address, workers, monkeypatch):
+    monkeypatch.setattr(dask_store, "_FEWEST_TASKS", 2)  # several parts to a task
     assert same(
         docclust.cluster(crawl[0], 3, depth=2, scheduler=address), docclust.cluster(crawl[0], 3, depth=2, memory=0)
     )
@@ -93,6 +99,22 @@ def test_a_killed_worker_costs_only_time(crawl, address, workers):
         result = docclust.cluster(crawl[0], 6, scheduler=address)
     assert workers[0].poll() is not None
     assert same(result, docclust.cluster(crawl[0], 6))
+
+
+def test_tls_as_the_manual_sets_it_up(start, corpus, tmp_path, monkeypatch):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION", "True")
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TLS__CA_FILE", str(tmp_path / "ca.pem"))
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / f"{role}.pem")
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__TLS__{role}__CERT", str(tmp_path / f"{role}.pem"))
+    address = scheduler_address(start, tmp_path, "--protocol", "tls")
+    start("worker", address, "--nthreads", 1, "--no-nanny")
+    command = [sys.executable, "-m", "docclust", "cluster", corpus, "-k", "12", "--format", "json"]
+    printed = subprocess.run([*command, "--scheduler", address], capture_output=True, check=True).stdout
+    assert address.startswith("tls://")
+    assert [row["cluster"] for row in json.loads(printed)["documents"]] == docclust.cluster(corpus, 12).labels.tolist()
 
 
 def test_an_unreachable_scheduler(run, corpus, monkeypatch):
