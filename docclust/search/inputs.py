@@ -20,6 +20,7 @@ from docclust.search.engines import unpacked
 from docclust.search.hits import Results, hits_of
 
 _SOURCE = "the input"
+_JSON_OPENING = re.compile(r'^(?:\[\s*)?\{\s*"', re.MULTILINE)
 _NOT_BLANK = re.compile(r"\S")
 
 
@@ -67,12 +68,18 @@ def _xml(text: str) -> dict[str, Any]:
     return {"query": as_text(root.findtext("query")).strip(), "documents": documents}
 
 
+def _lines(text: str) -> list[str]:
+    if _JSON_OPENING.search(text):
+        raise Unreadable("other text, such as HTTP headers or a comment, stands above the JSON; remove it")
+    return [line for line in text.splitlines() if line.strip()]
+
+
 def _table(data: bytes, options: ReadOptions, source: str) -> list[Any]:
     with closing(Spool()) as spool:
         suffix = split_suffix(source)[0].removesuffix(".txt")  # which may hold a table, or not
         file = identified(spool.holding(File(source, "", 0, suffix), [data]), options)
         if file.suffix == ".txt" and not file.packing:  # no header, so its first line is a result too
-            return [line for line in decode(data).splitlines() if line.strip()]
+            return _lines(decode(data))
         format_ = FORMATS.get(file.suffix)
         if not format_ or format_.kind is not Kind.TABLE or file.packing:
             raise Unreadable("give results as JSON, JSON Lines, CSV, a workbook or Carrot2's XML")

@@ -198,6 +198,8 @@ def test_no_hits(response):
         (b'\n[{"title": "a"},', "line 2 is not valid JSON"),
         (b'{"title": "a"}\n{"title": \n', "line 2 is not valid JSON"),
         (b"[" * 100_000, "nested"),
+        (b'HTTP/1.1 200 OK\r\nServer: x\r\n\r\n{"results": []}', "above the JSON"),
+        (b'// saved today\n[\n {"title": "a"}\n]', "above the JSON"),
         (b"[1, 2]", "result 1"),
         (b'{"a": {"b": 1}}', "no list of results"),
         (b'{"took": "3 ms", "matches": [{"title": "a"}]}', "no list of results"),
