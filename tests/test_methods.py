@@ -63,3 +63,11 @@ def test_a_named_topic_keeps_a_medoid_on_its_subject(articles):
     result = docclust.cluster(texts, 6, method="medoids", topics={"Sport": ["striker", "goal"]})
     (named,) = (cluster for cluster in result.clusters if cluster.label == "Sport")
     assert topics[int(named.representative)] == "football"
+
+
+@pytest.mark.filterwarnings("error")
+def test_centroids_below_zero_spoil_no_excerpt(articles, tmp_path):
+    result = docclust.cluster([text for text, _, _ in articles], 12, method="medoids")
+    result.centroids[:] -= np.median(result.centroids.max(axis=1)) / 2
+    result.write(tmp_path / "report.html")
+    assert (tmp_path / "report.html").stat().st_size

@@ -46,6 +46,7 @@ def _scores(result: Result, block: Block, owners: np.ndarray, centroids: np.ndar
     column = np.stack(columns)[result.space.piles.of(block.documents)[owners], block.tokens]
     centroid = centroids[owners]
     weights = np.where((column >= 0) & (centroid >= 0), result.centroids[centroid, column], 0)
+    weights = weights.clip(0)  # a medoid's projection has terms below 0
     least = np.array([min((term.weight for term in one.terms[:_TOP_TERMS]), default=1) for one in result.clusters])
     return weights * result.space.weights[column], weights > np.maximum(least - 1e-6, 0)[centroid]
 
