@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from docclust.clustering.numeric import METHODS, Recipe
-from docclust.points import Points, cluster_points
+from docclust.points import Points, cluster_points, read_points
 from docclust.points.numerals import number, numbers
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -235,3 +235,18 @@ def test_a_name_that_repeats_is_counted(run, table):
 )
 def test_a_column_is_read_as_its_cells_are(cells, mark):
     np.testing.assert_array_equal(numbers(cells, mark), [number(cell, mark) for cell in cells])
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("1 1\n2 1\n4 3\n", [[1, 1], [2, 1], [4, 3]]),
+        ("x y\n  1.5e+00   2 \n -2.0e+00  10\n", [[1.5, 2], [-2, 10]]),
+        ("name x y\nA 1,5 250\nB 2,5 300\n", [[1.5, 250], [2.5, 300]]),
+        ("Doanh thu\n1 250\n2 500\n", [[1250], [2500]]),
+        ("1,2 500\n7,3 100\n", [[1, 2500], [7, 3100]]),
+    ],
+)
+def test_spaces_separate_numbers_unless_they_group_thousands(tmp_path, text, values):
+    (path := tmp_path / "points.txt").write_text(text, encoding="utf-8")
+    assert read_points(path, columns=["column 1", "column 2"] * text.startswith("1,")).values.tolist() == values

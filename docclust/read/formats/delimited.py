@@ -1,6 +1,7 @@
 """CSV and TSV."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, tee
@@ -15,6 +16,8 @@ from docclust.read.storage import File, open_location
 
 _DELIMITERS = "\t;|,"  # a tie goes to the one that prose uses least
 _NO_DELIMITER = "\x1f"
+_NUMBER = re.compile(r"[-+]?(\d*[.,])?\d+(e[-+]?\d+)?", re.IGNORECASE)
+_GROUPED = re.compile(r"(.*[,;|])?-?\d{1,3}( \d{3})+([.,]\d+)?")
 _SAMPLE_LINES = 300
 _HEADER_LINES = 30
 
@@ -49,6 +52,8 @@ def is_tabbed_sheet(head: str, options: ReadOptions) -> bool:
 
 def _delimiter(lines: list[str], options: ReadOptions) -> str:
     """The one that cuts the most rows into equally many cells; a familiar header counts for more."""
+    if _are_spaced_numbers(lines):
+        return " "
 
     def fit(delimiter: str) -> tuple[bool, float]:
         rows = [row for _, row in _rows(lines, delimiter) if any(map(str.strip, row))]
@@ -68,12 +73,21 @@ def _delimiter(lines: list[str], options: ReadOptions) -> str:
     return best if best and fits[best] > (False, 0.7) else _NO_DELIMITER
 
 
+def _are_spaced_numbers(lines: list[str]) -> bool:
+    """As `np.savetxt` and course notes have them, with a name in a row at most. `1 250 000` is one number."""
+    rows = [cells for line in lines if (cells := line.split())]
+    if len(rows) < 2 or any("\t" in line for line in lines) or len(set(map(len, rows))) > 1:
+        return False
+    numeric = all(sum(map(bool, map(_NUMBER.fullmatch, row))) >= max(len(row) - 1, 2) for row in rows[1:])
+    return numeric and not all(_GROUPED.fullmatch(" ".join(row)) for row in rows[1:])
+
+
 def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Rows with the line that each starts on. A stray quote spoils its own line and swallows no others."""
     source, number = iter(lines), 1
     while True:
         ahead, source = tee(source)  # `source` stays at the start of the row that is being read
-        reader, first = csv.reader(ahead, delimiter=delimiter, strict=True), number
+        reader, first = csv.reader(ahead, delimiter=delimiter, strict=True, skipinitialspace=delimiter == " "), number
         try:
             for row in reader:
                 yield number, row
