@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
+from itertools import starmap
 from os import PathLike
 from typing import Any
 
@@ -12,39 +13,66 @@ from docclust.errors import InputError, UsageError
 from docclust.notices import collecting
 from docclust.parallel import using_jobs
 from docclust.read import Plan, ReadOptions, plan, plan_texts
+from docclust.read.cells import as_name
+from docclust.records import Document
 from docclust.result import Result
 from docclust.scale import open_store
 from docclust.seeds import TopicList, own_topics
 from docclust.settings import Settings
+from docclust.text.inputs import check_column, text_of
 from docclust.text.tokenizer import Tokenizer
 from docclust.text.wordlists import WordList
 
 Sources = str | PathLike[str] | Iterable[Any] | Plan
 
 
-def plan_of(sources: Sources, reading: Mapping[str, Any]) -> Plan:
+def _document(position: int, item: object) -> Document:
+    """A `Document` is often made of a table's cells: a number for an id or a label, NaN for what is missing."""
+    if not isinstance(item, Document):
+        return Document(str(position), text_of(item))
+    return item._replace(
+        id=as_name(item.id) or str(position),
+        text=text_of(item.text),
+        title=text_of(item.title),
+        url=text_of(item.url),
+        label=as_name(item.label) or None,
+    )
+
+
+def plan_of_texts(texts: Iterable[Any]) -> Plan:
+    check_column(texts)
+    return plan_texts(starmap(_document, enumerate(texts)))
+
+
+def with_columns(options: ReadOptions, text_fields: tuple[str, ...]) -> ReadOptions:
+    """The options, with a model's text columns unless they name their own."""
+    return replace(options, text_fields=options.text_fields or text_fields)
+
+
+def plan_of(sources: Sources, reading: Mapping[str, Any], text_fields: tuple[str, ...] = ()) -> Plan:
     """One string or any paths name sources. Strings in a list are always texts, so no text is ever opened as a file."""
     if unknown := reading.keys() - {field.name for field in fields(ReadOptions)}:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    options = ReadOptions(**reading)
     if isinstance(sources, Plan):
         return sources
-    usable = isinstance(sources, Iterable | PathLike) and not isinstance(sources, Mapping | bytes)
-    if not usable or getattr(sources, "ndim", 1) != 1:
-        raise UsageError("expected paths or a list of texts; of a table, pass its column of text")
-    items = [sources] if isinstance(sources, str | PathLike) else list(sources)
-    if isinstance(sources, str) or all(isinstance(item, PathLike) for item in items):
-        if not items and not reading.get("urls"):
-            raise InputError("there are no documents")
-        return plan(items, ReadOptions(**reading))
+    if isinstance(sources, str | PathLike):
+        return plan([sources], with_columns(options, text_fields))
+    check_column(sources)
+    items = list(sources)
+    if not items and not options.urls:
+        raise InputError("there are no documents")
+    if all(isinstance(item, PathLike) for item in items):
+        return plan(items, with_columns(options, text_fields))
     if any(isinstance(item, PathLike) for item in items):
         raise UsageError("the list mixes paths and texts; pass one kind")
-    if any(isinstance(item, bytes | dict | list) for item in items):
-        raise UsageError("the list holds bytes, dicts or lists; pass strings, or docclust.Document for texts with ids")
     if all(isinstance(item, str) and item.strip(". /") and os.path.exists(item) for item in items):  # noqa: PTH110
         raise UsageError(
             "strings in a list are taken as texts, but these name files or folders; pass them as pathlib.Path"
         )
-    return plan_texts(items)
+    if given := [name for name, usual in vars(ReadOptions()).items() if getattr(options, name) != usual]:
+        raise UsageError(f"{given[0]} applies to files and URLs; a text gets an id or a label from docclust.Document")
+    return plan_of_texts(items)
 
 
 def cluster(

@@ -23,6 +23,8 @@ def own_topics(topics: TopicList) -> dict[str, tuple[str, ...]]:
         if topics is not None and not isinstance(topics, Mapping):
             raise UsageError("topics must map each name to its words, or name a file")
         given = (topics or {}).items()
+        if not all(str(name).strip() for name, _ in given):
+            raise UsageError("a topic's name is blank; give each a name")
         return {str(name): words_of(entries(words) if isinstance(words, str) else words) for name, words in given}
     named: dict[str, tuple[str, ...]] = {}
     for number, line in enumerate(read_text(topics).splitlines(), 1):

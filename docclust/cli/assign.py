@@ -1,7 +1,6 @@
 """`docclust assign`."""
 
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,11 +34,12 @@ def assign(
 ) -> None:
     """Put new documents into a saved model's clusters."""
     with reporting(quiet), using_jobs(jobs), collecting() as notices:
+        from docclust.api import with_columns
         from docclust.model import load
         from docclust.read import plan
 
         loaded = load(model)
-        with plan(sources or [], reading) as planned:
-            output.check(chain([model], map(Path, planned.paths)), planned)
+        with plan(sources or [], with_columns(reading, loaded.text_fields)) as planned:
+            output.check([model.expanduser(), *planned.inputs], planned)
             result = loaded.assign(planned, outliers=not no_outliers, memory=memory, scheduler=scheduler)
             output.write(replace(result, notices=notices))

@@ -46,6 +46,15 @@ Depth = Annotated[int, Option("--depth", metavar="N", min=1, max=2, help="2 also
 Plain = Annotated[bool, Option("--plain", help="Textbook TF-IDF and spherical k-means, and nothing more.")]
 
 
+def _check_model(path: Path, output: Output, inputs: list[Path]) -> None:
+    from docclust.model.writing import check_replaceable
+
+    if path.resolve() in map(Path.resolve, output.files):
+        raise UsageError(f"{path} is both the model and a report; give each its own file")
+    check_writable(path, inputs)
+    check_replaceable(path)
+
+
 @expands(output=output_options, reading=reading_options)
 def cluster(
     sources: Sources = None,
@@ -81,9 +90,7 @@ def cluster(
             lists = [path for path in (topics, stop_words, phrases) if path]
             output.check(chain(map(Path, planned.paths), lists), planned)
             if save:
-                if save.resolve() in map(Path.resolve, output.files):
-                    raise UsageError(f"{save} is both the model and a report; give each its own file")
-                check_writable(save, chain(map(Path, planned.paths), lists))
+                _check_model(save.expanduser(), output, [*planned.inputs, *lists])
             result = api.cluster(
                 planned,
                 k,

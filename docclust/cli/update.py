@@ -3,8 +3,6 @@
 import json
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -53,6 +51,7 @@ def update(
     if not reads and (output.files or output.folder):
         raise UsageError("there are no documents to write a report of; name a source too")
     with reporting(quiet), using_jobs(jobs), collecting() as notices, ExitStack() as stack:
+        from docclust.api import with_columns
         from docclust.model import editing
         from docclust.read import plan
 
@@ -60,8 +59,8 @@ def update(
             for number, label in labels.items():
                 edited.rename(number, label)
             if reads:
-                planned = stack.enter_context(plan(sources or [], reading))
-                output.check(chain([model], map(Path, planned.paths)), planned)
+                planned = stack.enter_context(plan(sources or [], with_columns(reading, edited.text_fields)))
+                output.check([model.expanduser(), *planned.inputs], planned)
                 result, changes = edited.update(
                     planned, new_clusters=not no_new_clusters, memory=memory, scheduler=scheduler
                 )

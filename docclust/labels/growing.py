@@ -39,6 +39,7 @@ SPAN_FIELDS = np.dtype(
 class Text(NamedTuple):
     tokens: Ids
     offsets: Offsets
+    shouted: Mask  # of each document
     same: Ids  # of each word: one number for all the forms of a term, for all negations, and for all joiners
     roles: NDArray[np.uint8]
     sizes: NDArray[np.uint8]  # in syllables; 0 for a joiner
@@ -60,7 +61,8 @@ def as_text(block: Block) -> tuple[Text, Keys]:
     supports = np.where(naming, _SYLLABLE_SUPPORT, _SUPPORT)
     if naming.any():
         naming[naming] = _titled(words.text, words.bounds[:-1][naming], words.bounds[1:][naming])
-    return Text(block.tokens, block.offsets, same, table["role"].copy(), sizes, supports, usual, naming), keys[firsts]
+    shouted, roles = block.documents["shouted"].copy(), table["role"].copy()
+    return Text(block.tokens, block.offsets, shouted, same, roles, sizes, supports, usual, naming), keys[firsts]
 
 
 def _titled(text: NDArray[np.uint8], starts: Offsets, ends: Offsets) -> Mask:
@@ -144,7 +146,7 @@ def _inside_sentence(text: Text, document: int, at: int) -> bool:
 
 @kernel
 def _best_written(text: Text, places: Offsets, owners: Offsets, length: int, votes: Ids) -> int:
-    """The use whose words have their commonest forms inside sentences."""
+    """The use whose words have their commonest forms inside sentences. A shouted one comes last."""
     best, top = 0, -1.0
     for stage in range(3):  # count the forms, choose, clear the votes
         for use in range(len(places)):
@@ -155,6 +157,8 @@ def _best_written(text: Text, places: Offsets, owners: Offsets, length: int, vot
                     0 if stage == 2 else votes[word] + (stage == 0 and _inside_sentence(text, owners[use], at))
                 )
                 score += votes[word] / len(places) + text.usual[word]
+            if text.shouted[owners[use]]:
+                score = 0.0
             if stage == 1 and score > top:
                 best, top = use, score
     return best

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from docclust.api import Sources, plan_of
+from docclust.api import Sources, plan_of, plan_of_texts
 from docclust.errors import InputError, UsageError
 from docclust.model import assigning, updating
 from docclust.model.capturing import capture
@@ -21,11 +21,10 @@ from docclust.model.locking import locked
 from docclust.model.reading import read
 from docclust.model.state import State
 from docclust.model.updating import Changes
-from docclust.model.writing import write
+from docclust.model.writing import check_replaceable, write
 from docclust.notices import collecting
 from docclust.parallel import using_jobs
 from docclust.printable import one_line
-from docclust.read import plan_texts
 from docclust.result import Result
 from docclust.scale import open_store
 from docclust.settings import Settings
@@ -69,6 +68,11 @@ class Model:
     def settings(self) -> Settings:
         return self._state.settings
 
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        """The columns that were named as the text when it was fitted, and are read unless others are named."""
+        return self._state.text_fields
+
     def assign(
         self,
         sources: Sources,
@@ -82,17 +86,15 @@ class Model:
         """Put documents into the clusters, and learn nothing. The arguments are as for `docclust.cluster`."""
         started = time.perf_counter()
         with using_jobs(jobs), collecting() as notices:
-            plan = plan_of(sources, reading)
+            plan = plan_of(sources, reading, self.text_fields)
             with open_store(memory, scheduler) as store:
                 result = assigning.assign(self._state, plan, store, outliers)
         return replace(result, notices=notices, seconds=time.perf_counter() - started)
 
     def predict(self, texts: Iterable[Any]) -> NDArray[np.int32]:
         """Each text's cluster id, or -1."""
-        if isinstance(texts, str | bytes | PathLike) or getattr(texts, "ndim", 1) != 1:
-            raise UsageError("expected a list of texts or one column of them")
-        listed = list(texts)
-        return self.assign(plan_texts(listed)).labels if listed else np.empty(0, np.int32)
+        plan = plan_of_texts(texts)
+        return self.assign(plan).labels if plan.parts else np.empty(0, np.int32)
 
     def update(
         self,
@@ -107,7 +109,7 @@ class Model:
         """Learn from the documents not met before, and place them all. The model's file changes only on `save`."""
         started = time.perf_counter()
         with using_jobs(jobs), collecting() as notices:
-            plan = plan_of(sources, reading)
+            plan = plan_of(sources, reading, self.text_fields)
             with open_store(memory, scheduler) as store:
                 self._state, result, changes = updating.update(self._state, plan, store, new_clusters)
         return Update(replace(result, notices=notices, seconds=time.perf_counter() - started), changes)
@@ -124,7 +126,8 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         """Write the model whole or not at all. Refuses to undo what another program saved there since it was read."""
-        path = Path(path)
+        path = Path(path).expanduser()
+        check_replaceable(path)
         with locked(path):
             stamp = self._stamps.get(path.resolve())
             if stamp and path.exists() and stamp != _stamp(path.stat()):
@@ -135,7 +138,7 @@ class Model:
 
 def load(path: FilePath) -> Model:
     """Open a model that `docclust cluster --save` or `Result.save` wrote."""
-    path = Path(path)
+    path = Path(path).expanduser()
     if not path.is_file():
         cause = "is not a file" if path.exists() else "does not exist"
         raise InputError(f"{path} {cause}; name first a model that `docclust cluster --save` wrote")
@@ -151,9 +154,10 @@ def load(path: FilePath) -> Model:
 @contextmanager
 def editing(path: FilePath) -> Iterator[Model]:
     """Load a model, and save it if the block changes it and succeeds. Others who would save it wait their turn."""
-    if not Path(path).is_file():
+    path = Path(path).expanduser()
+    if not path.is_file():
         load(path)  # to say why not, before any lock file is made
-    with locked(Path(path)):
+    with locked(path):
         model = load(path)
         loaded = model._state
         yield model

@@ -11,10 +11,11 @@ from docclust.model.state import State
 from docclust.read import Plan
 from docclust.result import Assignments, Outcome, Result
 from docclust.stages.catalog import Catalog, read_catalog
+from docclust.stages.centres import Placed
 from docclust.stages.cleaning import distinct_rows, near_copies, strip_passages
 from docclust.stages.describing import summarise, top_terms
 from docclust.stages.methods import with_memberships
-from docclust.stages.placing import assignments, fill, place_stored, unplaced, vectorize
+from docclust.stages.placing import assignments, place_stored, vectorize
 from docclust.stages.splitting import nearest_child
 from docclust.store import Store
 
@@ -48,9 +49,9 @@ def _with_subclusters(state: State, store: Store, documents: Assignments, rows: 
 def place_documents(state: State, store: Store, catalog: Catalog, outliers: bool) -> Assignments:
     """The store holds blocks without their passages, and is left holding the vectors of the rows that have terms."""
     outliers = outliers and state.settings.sets_outliers_apart
-    rows, placed = np.flatnonzero(catalog.facts["terms"]), unplaced(len(catalog))
+    rows, placed = np.flatnonzero(catalog.facts["terms"]), Placed.nowhere(len(catalog))
     vectorize(store, catalog, state.space, rows)
-    fill(placed, rows, place_stored(store, catalog, state.centres))
+    placed.fill(rows, place_stored(store, catalog, state.centres))
     documents = assignments(catalog, state.space.piles, np.arange(len(catalog)), placed, outliers)
     documents = _recalled(state, documents, rows, outliers)
     if state.settings.fuzzifier:

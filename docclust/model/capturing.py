@@ -57,5 +57,6 @@ def capture(result: Result) -> State:
         subcluster_sums=moved(subcluster_sums, places, len(terms)),
         rows=rows,
         results=results_of(documents, np.flatnonzero(documents.catalog.facts["terms"]), 0),
+        text_fields=result.plan.options.text_fields,
     )
     return tidied(state, np.empty(0, np.int64))

@@ -128,6 +128,7 @@ def _state(header: Mapping[str, Any], arrays: Arrays) -> State:
         rows=Rows(_matrix(arrays, "rows", len(facts), len(terms)), facts),
         results=_results(arrays, header["outcomes"], topics),
         updates=int(header["updates"]),
+        text_fields=tuple(map(str, header.get("text_fields", ()))),
     )
 
 

@@ -12,7 +12,7 @@ from docclust.clustering.rows import as_csr, unit_rows
 from docclust.model.memory import Rows, worth_keeping
 from docclust.model.terms import Terms, pruned
 from docclust.settings import Settings
-from docclust.stages.placing import Centres
+from docclust.stages.centres import Centres
 from docclust.text.arrays import Keys
 from docclust.vectors.passages import Passages
 from docclust.vectors.space import Space
@@ -56,6 +56,7 @@ class State:
     rows: Rows
     results: np.ndarray  # RESULT_FIELDS of every document learned, by digest
     updates: int = 0
+    text_fields: tuple[str, ...] = ()  # the columns that the user named for the fit
 
     @cached_property
     def space(self) -> Space:

@@ -13,8 +13,10 @@ from docclust.text.arrays import Keys, Mask, find, number
 from docclust.text.block import Block
 from docclust.text.languages import Language
 from docclust.vectors.accents import Matches, no_matches
+from docclust.vectors.lexicon import Lexicon
+from docclust.vectors.selection import MOST_TERMS, fewest_documents
 from docclust.vectors.space import Piles, Space
-from docclust.vectors.vocabulary import MOST_TERMS, Lexicon, Vocabulary, fewest_documents, fit_vocabulary
+from docclust.vectors.vocabulary import Vocabulary, fit_vocabulary
 
 MOST_RARE_TERMS = 100_000  # in each language; past that, those not met for longest are forgotten
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from docclust import __version__
+from docclust.errors import UsageError
 from docclust.files import replacing
 from docclust.model.state import State
+from docclust.read.own import MODEL_SUFFIX
 from docclust.result import Outcome
 from docclust.settings import Settings
 
@@ -28,6 +31,7 @@ OUTCOMES = {
     "no text": Outcome.NO_TEXT,
     "unreadable": Outcome.UNREADABLE,
 }
+_FIRST_NAME, _FIRST_NAME_AT = b"header.npy", 30  # of the archive's first member
 PLAIN_SETTINGS = ("k", "seed", "plain", "outliers", "depth", "top_terms", "method", "fuzzifier")
 
 
@@ -47,6 +51,7 @@ def _header(state: State) -> dict[str, Any]:
         "version": VERSION,
         "written_by": {"docclust": __version__} | {name: version(name) for name in LIBRARIES},
         "settings": _settings(state.settings),
+        "text_fields": state.text_fields,
         "updates": state.updates,
         "outcomes": list(OUTCOMES),
         "piles": [
@@ -105,6 +110,18 @@ def _arrays(state: State) -> dict[str, Any]:
         accents = {"bare": pile.accents.bare, "term": pile.accents.terms, "share": pile.accents.shares}
         arrays |= {f"accents.{number}.{name}": column for name, column in accents.items()}
     return arrays
+
+
+def check_replaceable(path: Path) -> None:
+    """A model takes the place only of another, even a damaged one: `--save jan.xlsx feb.xlsx` must cost no sheet."""
+    if not path.exists():
+        return
+    if path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            head = file.read(_FIRST_NAME_AT + len(_FIRST_NAME))
+            if not head or head[_FIRST_NAME_AT:] == _FIRST_NAME or path.suffix == MODEL_SUFFIX:
+                return
+    raise UsageError(f"{path} exists and is not a model; save under another name, such as topics{MODEL_SUFFIX}")
 
 
 def write(state: State, path: Path) -> None:

@@ -9,8 +9,8 @@ from docclust.labels import candidate_phrases, distinct_labels, top_columns
 from docclust.notices import progress
 from docclust.result import Assignments, Cluster, KChoice, Term
 from docclust.settings import Settings
+from docclust.stages.centres import Centres
 from docclust.stages.fitting import Fit
-from docclust.stages.placing import Centres
 from docclust.text.languages import Language
 from docclust.vectors.vocabulary import Vocabulary
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any, Literal, overload
 
-from docclust.errors import UsageError
 from docclust.parallel import using_jobs
 from docclust.text import display
 from docclust.text.tokenizer import Tokenizer
@@ -31,8 +30,6 @@ def tokenize(  # type: ignore[misc]
 
     Gives the text with a word's syllables joined by `_` or, with `terms`, the list of terms that clustering would use.
     """
-    if isinstance(text, bytes) or not isinstance(text, Iterable) or getattr(text, "ndim", 1) != 1:
-        raise UsageError("expected a text, a list of texts or one column of them")
     show, tokenizer = display.terms if terms else display.segmented, Tokenizer.of(language, stop_words, phrases)
     with using_jobs(jobs):
         shown = list(show([text] if isinstance(text, str) else text, tokenizer))

@@ -31,6 +31,7 @@ DOCUMENT_FIELDS = np.dtype(
         ("language", "u1"),
         ("sure", "?"),  # of its language
         ("garbled", "?"),  # it came as mojibake
+        ("shouted", "?"),  # it is all in capitals, which are then no sign of a name
     ],
     align=True,
 )

@@ -6,27 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from docclust.parallel import thread_map
-from docclust.records import PART_BYTES
 from docclust.text.arrays import take_spans
 from docclust.text.block import Block
+from docclust.text.inputs import batches
 from docclust.text.languages import Mode
 from docclust.text.spelling import canonical_words, visible
 from docclust.text.syllables import Role, shorthand
 from docclust.text.tokenizer import Tokenizer
-
-
-def batches(texts: Iterable[object]) -> Iterator[list[str]]:
-    """Texts in units of work. A cell that is not text, such as None or NaN, is an empty one."""
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text if isinstance(text, str) else "")
-        size += len(batch[-1]) + 16
-        if size >= PART_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _segmented(texts: list[str], tokenizer: Tokenizer) -> list[str]:

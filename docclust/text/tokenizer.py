@@ -29,12 +29,13 @@ def _gather_words(
     ids: Ids, offsets: Offsets, joined: Mask, modes: NDArray[np.uint8], syllables: np.ndarray, form_keys: Keys,
     documents: np.ndarray,
 ) -> tuple[Keys, Offsets, Offsets]:  # fmt: skip
-    """Each word's key as written and its first token; each document's words. Fills in the documents' digests."""
+    """Each word's key as written and its first token; each document's words. Fills in some of `documents`."""
     keys, firsts = np.empty(len(ids), np.uint64), np.empty(len(ids) + 1, np.int64)
     word_offsets = np.zeros(len(offsets), np.int64)
     count = 0
     for document in range(len(documents)):
         digest = written = key = np.uint64(0)
+        shouted = True
         for at in range(offsets[document], offsets[document + 1]):
             form, syllable = form_keys[ids[at]], syllables[ids[at]]
             firsts[count] = at
@@ -44,7 +45,9 @@ def _gather_words(
             written = (written ^ (written >> np.uint64(32))) * _BASE + form
             if syllable.role < Role.PAUSE.value:
                 digest = (digest ^ (digest >> np.uint64(32))) * _BASE + syllable.key
+                shouted &= syllable.upper | (syllable.role == Role.NUMBER.value)
         documents[document].digest, documents[document].written = digest, written
+        documents[document].shouted = shouted
         word_offsets[document + 1] = count
     firsts[count] = len(ids)
     return keys[:count], firsts[: count + 1], word_offsets

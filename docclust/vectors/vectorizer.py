@@ -12,8 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from docclust.errors import NO_WORDS, InputError, UsageError
 from docclust.parallel import thread_map, using_jobs
 from docclust.text.block import Block, merge
-from docclust.text.display import batches
+from docclust.text.inputs import batches
 from docclust.text.tokenizer import Tokenizer
+from docclust.text.wordlists import WordList
 from docclust.vectors.vocabulary import fit_vocabulary
 from docclust.vectors.weights import idf, weigh
 
@@ -39,8 +40,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         self,
         *,
         language: str = "auto",
-        stop_words: Iterable[str] = (),
-        phrases: Iterable[str] = (),
+        stop_words: WordList = (),
+        phrases: WordList = (),
         min_df: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -62,7 +63,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
             block = self._read(X)
             self._vocabulary = fit_vocabulary(block, fewest=self.min_df)
             if not len(self._vocabulary):
-                raise InputError(NO_WORDS)
+                too_rare = self.min_df and block.documents["terms"].any()
+                raise InputError(f"no term is in {self.min_df} documents; lower min_df" if too_rare else NO_WORDS)
             counts = self._vocabulary.count(block)
             self.idf_ = idf(counts)
             self.vocabulary_ = {term: column for column, term in enumerate(self._vocabulary.terms)}
@@ -78,8 +80,6 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         return np.array(self._vocabulary.terms, object)
 
     def _read(self, texts: Iterable[Any]) -> Block:
-        if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
-            raise UsageError("expected a list of texts or one column of them")
         return merge(list(thread_map(self._tokenizer, batches(texts))) or [self._tokenizer([])])
 
     def __sklearn_tags__(self) -> Tags:

@@ -11,6 +11,12 @@ def test_a_label_does_not_shout_but_keeps_abbreviations():
     }
 
 
+def test_a_shouted_comment_does_not_decide_how_a_word_is_spelled():
+    cluster = docclust.cluster(["I WANT A REFUND NOW", "refund please", "refund is late"], 1).clusters[0]
+    assert cluster.label.split(", ")[0] == cluster.terms[0].term == "refund"
+    assert phrases(["ĐÈN MỚI MUA ĐÃ HỎNG", "mua tang vo", "se mua them", "toi mua roi"])[0] == "mua"
+
+
 def test_a_name_is_kept_whole_with_its_capitals():
     texts = ["Fans cheer as Manchester United win", "A loss for Manchester United", "Is Manchester United for sale?"]
     assert docclust.cluster(texts, 1).clusters[0].label.split(", ")[0] == "Manchester United"

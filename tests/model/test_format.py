@@ -48,7 +48,7 @@ def test_loading_and_saving_loses_nothing(tmp_path):
     docclust.load(VERSION_1).save(tmp_path / "again")
     with np.load(VERSION_1) as old, np.load(tmp_path / "again") as new:
         headers = [json.loads(own["header"].tobytes()) | {"written_by": None} for own in (old, new)]
-        assert headers[0] == headers[1]
+        assert {"text_fields": []} | headers[0] == headers[1]
         for name in set(old) - {"header"}:
             np.testing.assert_array_equal(old[name], new[name], name)
 
