@@ -17,7 +17,7 @@ from docclust.read.storage import File, open_location
 _DELIMITERS = "\t;|,"  # a tie goes to the one that prose uses least
 _NO_DELIMITER = "\x1f"
 _NUMBER = re.compile(r"[-+]?(\d*[.,])?\d+(e[-+]?\d+)?", re.IGNORECASE)
-_GROUPED = re.compile(r"(.*[,;|])?-?\d{1,3}( \d{3})+([.,]\d+)?")
+_GROUPED = re.compile(r"(\S*[,;|])?-?\d{1,3}( \d{3})+([.,]\d+)?")
 _SAMPLE_LINES = 300
 _HEADER_LINES = 30
 
