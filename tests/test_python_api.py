@@ -47,6 +47,17 @@ def test_a_topic_needs_a_name(set_a):
         docclust.cluster(set_a, 2, topics={" ": ["lãi suất"]})
 
 
+def test_an_indented_comment_in_a_word_list_drops_no_word(tmp_path):
+    (words := tmp_path / "stop.txt").write_text("shop\n  # perhaps also refund, delivery\n", encoding="utf-8")
+    assert docclust.tokenize("shop delivery", terms=True, stop_words=words) == ["delivery"]
+
+
+@pytest.mark.parametrize("stop_words", [["sp", "KO"], ["sản phẩm", "không"]])
+def test_a_stop_word_is_dropped_in_shorthand_and_in_full(stop_words):
+    texts = ["sp này ko bền", "sản phẩm này không bền"]
+    assert docclust.tokenize(texts, terms=True, stop_words=stop_words) == [["bền"], ["bền"]]
+
+
 def test_too_high_a_min_df_is_named_as_the_cause(set_a):
     with pytest.raises(InputError, match="lower min_df"):
         TextVectorizer(min_df=4).fit(set_a)

@@ -11,7 +11,7 @@ from docclust.labels.wording import Phrase, Word, phrase_of, trimmed
 from docclust.text.arrays import find, number, offsets_of, take_spans
 from docclust.text.block import Block
 from docclust.text.languages import Mode
-from docclust.text.syllables import shorthand
+from docclust.text.syllables import spelled_out
 from docclust.vectors.vocabulary import Vocabulary
 
 _CANDIDATES = 12  # terms of each cluster that are grown into phrases
@@ -47,7 +47,7 @@ def _spelled(block: Block, starts: np.ndarray, ends: np.ndarray) -> list[list[Wo
     rows, texts = block.words.table[tokens[firsts]], block.words.spell(tokens[firsts])
     english = rows["mode"] == Mode.ENGLISH
     for row in np.flatnonzero(~english).tolist():
-        texts[row] = " ".join([shorthand().get(syllable, syllable) for syllable in texts[row].split()])
+        texts[row] = spelled_out(texts[row])
     known = list(map(Word, texts, rows["role"].tolist(), english.tolist(), rows["term"].tolist()))
     words = [known[place] for place in places.tolist()]
     return [words[start:end] for start, end in itertools.pairwise(bounds.tolist())]

@@ -11,7 +11,7 @@ from docclust.text.block import Block
 from docclust.text.inputs import batches
 from docclust.text.languages import Mode
 from docclust.text.spelling import canonical_words, visible
-from docclust.text.syllables import Role, shorthand
+from docclust.text.syllables import Role, spelled_out
 from docclust.text.tokenizer import Tokenizer
 
 
@@ -36,7 +36,7 @@ def _terms(block: Block) -> list[list[str]]:
     spelled: list[str | None] = [None] * len(table)
     for row, word, mode in zip(rows.tolist(), block.words.spell(rows), table["mode"][rows].tolist(), strict=True):
         term = canonical_words(word)
-        spelled[row] = term if mode == Mode.ENGLISH else " ".join(shorthand().get(part, part) for part in term.split())
+        spelled[row] = term if mode == Mode.ENGLISH else spelled_out(term)
     words = np.array(spelled, object)[block.tokens].tolist()
     return [list(filter(None, words[start:end])) for start, end in pairwise(block.offsets.tolist())]
 

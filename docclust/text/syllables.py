@@ -94,6 +94,11 @@ def shorthand() -> dict[str, str]:
     return dict(entry.split(" = ") for entry in shipped("vi/shorthand"))
 
 
+def spelled_out(words: str) -> str:
+    """With Vietnamese shorthand in full."""
+    return " ".join([shorthand().get(syllable, syllable) for syllable in words.split()])
+
+
 @cache
 def _plain_origins() -> dict[str, Origin]:
     syllables = pyvi_model().syllables

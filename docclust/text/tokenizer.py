@@ -17,7 +17,7 @@ from docclust.text.languages import Language, Mode, Reading, read_languages, wit
 from docclust.text.scan import Scan, scan
 from docclust.text.segment import Segmenter
 from docclust.text.spelling import KEY_BASE, canonical_words, key_of, without_accents
-from docclust.text.syllables import Origin, Role, describe
+from docclust.text.syllables import Origin, Role, describe, spelled_out
 from docclust.text.wordlists import WordList, own_list, shipped
 
 _BASE = np.uint64(KEY_BASE)
@@ -113,6 +113,7 @@ def _prepare(stop_words: tuple[str, ...], phrases: tuple[str, ...]) -> _Prepared
     spans = zip(listed.offsets[: len(stop_words)], listed.offsets[1:], strict=False)
     stops = [canonical_words(" ".join(listed.forms[form] for form in listed.ids[start:end])) for start, end in spans]
     stems = english_terms(word for word in stops if word.isascii() and word.isalpha())["key"]
+    stops += [*map(spelled_out, stops)]  # `ko` is counted as `không`, but may be shown as `ko`
     wholes = _keys(without_accents(canonical_words(phrase)) for phrase in phrases)
     return _Prepared(segmenter, np.union1d(_keys(stops), stems), _keys(map(without_accents, stops)), wholes)
 

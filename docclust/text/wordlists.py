@@ -13,7 +13,7 @@ WordList = Iterable[str] | PathLike[str] | None
 
 def entries(text: str) -> list[str]:
     """Entries are separated by line ends or commas; a line that starts with # is a comment."""
-    lines = (line for line in text.splitlines() if not line.startswith("#"))
+    lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
     return [entry.strip() for line in lines for entry in line.split(",") if entry.strip()]
 
 

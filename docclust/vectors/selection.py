@@ -20,13 +20,17 @@ def _tally(
     tokens: Ids, offsets: Offsets, rows: Offsets, shouted: Mask, terms: Ids, roles: NDArray[np.uint8],
     tallies: NDArray[np.int32],
 ) -> None:  # fmt: skip
-    """Fill the columns of `tallies`: each word's uses, its uses inside a sentence, and each term's documents."""
+    """Fill the columns of `tallies`: each word's uses, its claim to spell its term, and each term's documents.
+
+    The claim is 2 for each use inside a sentence, and 1 for having any use. Shouted uses count for neither.
+    """
     for document in rows:
         inside, cased = False, not shouted[document]
         for at in range(offsets[document], offsets[document + 1]):
             word = tokens[at]
             tallies[word, 0] += 1
-            tallies[word, 1] += inside & cased
+            if cased:
+                tallies[word, 1] = (tallies[word, 1] + 2 * inside) | 1
             inside = roles[word] < Role.PAUSE.value or (inside and roles[word] == Role.PAUSE.value)
             tallies[terms[word], 2] += tallies[terms[word], 3] != document + 1 and roles[word] <= Role.NEGATION.value
             if roles[word] <= Role.NEGATION.value:

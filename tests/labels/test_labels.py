@@ -14,6 +14,7 @@ def test_a_label_does_not_shout_but_keeps_abbreviations():
 def test_a_shouted_comment_does_not_decide_how_a_word_is_spelled():
     cluster = docclust.cluster(["I WANT A REFUND NOW", "refund please", "refund is late"], 1).clusters[0]
     assert cluster.label.split(", ")[0] == cluster.terms[0].term == "refund"
+    assert "Voucher" in docclust.cluster(["CẦN VOUCHER GẤP", "VOUCHER LỖI RỒI", "Voucher hết hạn"], 1).vocabulary
     assert phrases(["ĐÈN MỚI MUA ĐÃ HỎNG", "mua tang vo", "se mua them", "toi mua roi"])[0] == "mua"
 
 

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 import docclust
 from docclust.read.storage import Spool
 from docclust.stages import fitting
-from docclust.vectors import vocabulary
+from docclust.vectors import selection
 
 
 def test_spilling_and_order_change_nothing(crawl, tmp_path, monkeypatch):
@@ -45,7 +45,7 @@ def test_documents_beyond_the_sample_get_everything(crawl, options):
 
 
 def test_junk_cannot_grow_the_vocabulary(set_a, monkeypatch):
-    monkeypatch.setattr(vocabulary, "MOST_TERMS", 50)
+    monkeypatch.setattr(selection, "MOST_TERMS", 50)
     chance = random.Random(0)
     junk = [" ".join("".join(chance.choices("bcdfgxz", k=9)) for _ in range(5)) for _ in range(300)]
     result = docclust.cluster(set_a + junk, 2, language="vi")
