@@ -10,10 +10,11 @@ from typing import Any
 
 from docclust import pipeline
 from docclust.errors import InputError, UsageError
-from docclust.notices import collecting
+from docclust.notices import collecting, log
 from docclust.parallel import using_jobs
 from docclust.read import Plan, ReadOptions, plan, plan_texts
 from docclust.read.cells import as_name
+from docclust.read.columns import listed
 from docclust.records import Document
 from docclust.result import Result
 from docclust.scale import open_store
@@ -46,7 +47,10 @@ def plan_of_texts(texts: Iterable[Any]) -> Plan:
 
 def with_columns(options: ReadOptions, text_fields: tuple[str, ...]) -> ReadOptions:
     """The options, with a model's text columns unless they name their own."""
-    return replace(options, text_fields=options.text_fields or text_fields)
+    if options.text_fields or not text_fields:
+        return options
+    log.info(f"The model takes a table's text from {listed(text_fields)}; --text-field chooses others.")
+    return replace(options, text_fields=text_fields)
 
 
 def plan_of(sources: Sources, reading: Mapping[str, Any], text_fields: tuple[str, ...] = ()) -> Plan:

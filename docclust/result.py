@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from scipy import sparse
 from docclust.errors import CHANGED, InputError
 from docclust.parallel import thread_map
 from docclust.read import Plan, load
+from docclust.read.parts import Batch, Spooled
 from docclust.records import Document
 from docclust.settings import Settings
 from docclust.stages.outcomes import REASONS, STATUSES, Assignment, Assignments, Outcome
@@ -96,6 +97,15 @@ class Result:
     def __repr__(self) -> str:
         named = "; ".join(f"{cluster.label} ({cluster.size})" for cluster in self.clusters[:5])
         return f"<{len(self.documents)} documents in {self.k} clusters: {named}{'; ...' * (self.k > 5)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The plan's temporary folder ends with this process, so the rows that wait in it are taken along."""
+        plan = {name: getattr(self.plan, name) for name in ("paths", "options", "sources")}
+        parts = [Batch(own.read(), plan["options"]) if isinstance(own, Spooled) else own for own in self.plan.parts]
+        return vars(self) | {"plan": plan | {"parts": parts}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, plan=Plan(**state["plan"]))
 
     @property
     def k(self) -> int:

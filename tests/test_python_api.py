@@ -1,5 +1,8 @@
 """The Python API as it is used from a notebook."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -40,6 +43,20 @@ def test_documents_may_be_made_of_a_tables_cells(set_a):
 def test_options_for_files_are_not_ignored_with_texts(set_a, option):
     with pytest.raises(UsageError, match=f"{next(iter(option))} applies to files"):
         docclust.cluster(set_a, 2, **option)
+
+
+@pytest.mark.parametrize("again", [copy.deepcopy, lambda result: pickle.loads(pickle.dumps(result))])
+def test_a_result_can_be_pickled_and_outlives_its_temporary_files(again, set_a, tmp_path, monkeypatch):
+    monkeypatch.setattr("docclust.read.parts._HELD_BYTES", 0)
+    (sheet := tmp_path / "a.csv").write_text("\n".join(["text", *set_a * 500]), encoding="utf-8")
+    for sources in (set_a, sheet):
+        result = docclust.cluster(sources, 2)
+        result.write(tmp_path / "before.csv")
+        kept = again(result)
+        result.plan.close()
+        kept.write(tmp_path / "after.csv")
+        assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "before.csv").read_bytes()
+        assert docclust.Model.of(kept).predict(set_a).tolist() == result.labels[:6].tolist()
 
 
 def test_a_topic_needs_a_name(set_a):
