@@ -154,6 +154,14 @@ def test_one_complaint_from_many_customers_is_a_large_cluster(articles, complain
     assert k or (result.clusters[0].size, result.clusters[0].distinct) == (400, 1)
 
 
+@pytest.mark.parametrize("k", [None, 6])
+@pytest.mark.parametrize("complaint", ["Tôi muốn hủy gói bảo hiểm xe máy", "không xuất hóa đơn đỏ cho công ty"])
+def test_a_cluster_that_is_mostly_one_complaint_is_named_for_it(complaint, k):
+    lines = (Path(__file__).parent / "data" / "comments.jsonl").read_text(encoding="utf-8").splitlines()
+    result = docclust.cluster([json.loads(line)["text"] for line in lines] + [complaint] * 400, k)
+    assert result.clusters[0].label.split(", ")[0].lower() in complaint.lower()
+
+
 def test_a_handful_in_another_language_costs_no_cluster(articles):
     (texts, topics), (english, _) = in_language(articles, "vi"), in_language(articles, "en")
     pile = [*texts, *english[:3], FRENCH]

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from docclust.labels import candidate_phrases, distinct_labels, top_columns
+from docclust.labels import Phrase, candidate_phrases, distinct_labels, top_columns
 from docclust.notices import progress
 from docclust.result import Assignments, Cluster, KChoice, Term
 from docclust.settings import Settings
 from docclust.stages.centres import Centres
 from docclust.stages.fitting import Fit
 from docclust.text.languages import Language
+from docclust.vectors.copies import MANY_COPIES
 from docclust.vectors.vocabulary import Vocabulary
 
 _EXAMPLES = 3
@@ -75,12 +76,29 @@ def by_size(documents: Assignments, centres: Centres) -> tuple[Assignments, Cent
     return renumbered, Centres(centres.centroids[former], centres.thresholds[former]), former
 
 
+def _candidates(documents: Assignments, centres: Centres, fit: Fit) -> list[list[Phrase]]:
+    """Copies count once in a centroid, but where one text is most of a cluster's rows, the name must describe it."""
+    clusters, vocabulary = documents.cluster[fit.rows], fit.space.vocabulary
+    candidates = candidate_phrases(fit.block, clusters, centres.centroids, vocabulary)
+    repeats, sizes = np.bincount(documents.original)[fit.rows], np.bincount(documents.cluster + 1)[clusters + 1]
+    crowds = np.flatnonzero((clusters >= 0) & (repeats >= MANY_COPIES) & (2 * repeats > sizes))
+    if len(crowds):
+        own = candidate_phrases(
+            fit.block.take(crowds), np.arange(len(crowds)), fit.vectors[crowds].toarray(), vocabulary
+        )
+        for cluster, phrases in zip(clusters[crowds].tolist(), own, strict=True):
+            usual = candidates[cluster]
+            if usual and phrases and not any(usual[0].parts & phrase.parts for phrase in phrases):
+                usual.insert(0, phrases[0]._replace(score=usual[0].score))
+    return candidates
+
+
 def describe(
     documents: Assignments, centres: Centres, former: np.ndarray, fit: Fit, settings: Settings
 ) -> list[Cluster]:
     progress("Naming clusters")
     vocabulary, names = fit.space.vocabulary, list(settings.topics)
-    candidates = candidate_phrases(fit.block, documents.cluster[fit.rows], centres.centroids, vocabulary)
+    candidates = _candidates(documents, centres, fit)
     found = iter(
         distinct_labels([own for own, was in zip(candidates, former, strict=True) if was >= len(names)], names)
     )
