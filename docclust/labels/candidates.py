@@ -40,6 +40,16 @@ def _top_columns(rows: NDArray[np.float32], found: NDArray[np.int64]) -> None:
                 best[place] = column
 
 
+def _specific_terms(centroids: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each cluster's best columns, by weight times the root of its share of that term's weight; and those merits."""
+    merits = np.maximum(centroids, 0)  # a medoid's projection has terms below 0
+    totals = np.maximum(merits.sum(axis=0), np.float32(1e-12))
+    for own in merits:  # in place: at k = 1,000 each copy is hundreds of megabytes
+        own *= np.sqrt(own / totals)
+    columns = top_columns(merits, most)
+    return columns, np.take_along_axis(merits, columns, axis=1)
+
+
 def _spelled(block: Block, starts: np.ndarray, ends: np.ndarray) -> list[list[Word]]:
     """The words of each span of tokens, with shorthand in full."""
     tokens, bounds = take_spans(block.tokens, starts, ends)
@@ -57,11 +67,8 @@ def candidate_phrases(
     block: Block, clusters: np.ndarray, centroids: np.ndarray, vocabulary: Vocabulary, most: int = _CANDIDATES
 ) -> list[list[Phrase]]:
     """Up to `most` phrases that could name each cluster, best first. `clusters` gives each document's, or -1."""
-    centroids = np.maximum(centroids, 0)  # a medoid's projection has terms below 0
-    specific = centroids * np.sqrt(centroids / np.maximum(centroids.sum(axis=0), np.float32(1e-12)))
-    columns = top_columns(specific, most)
+    columns, merits = _specific_terms(centroids, most)
     text, keys = as_text(block)
-    merits = np.take_along_axis(specific, columns, axis=1)
     heads = np.where(merits > 0, find(keys, vocabulary.keys[columns].ravel()).reshape(columns.shape), np.int32(-1))
     order = np.argsort(clusters, kind="stable")
     edges = np.searchsorted(clusters[order], np.arange(len(centroids) + 1)).tolist()
