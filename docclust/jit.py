@@ -30,7 +30,7 @@ def inlined(function: F) -> F:
 
 @cache
 def _announce() -> None:
-    log.info("Compiling for this machine; later runs start at once.")
+    log.info("Compiling for this machine; each kind of job does so only once.")
 
 
 class _Announcer(event.Listener):
