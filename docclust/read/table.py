@@ -19,6 +19,16 @@ class Table(NamedTuple):
     rows: list[list[Any]]
 
 
+def every_row(file: File, options: ReadOptions) -> list[Any]:
+    """A broken row makes the table unreadable: left out, it would shift the positions of all the later ones."""
+    rows = []
+    for row in FORMATS[file.suffix].module.records(file, options):
+        if isinstance(row, Broken):
+            raise Unreadable(row.problem)
+        rows.append(row)
+    return rows
+
+
 def read_table(source: Source, options: ReadOptions | None = None) -> Table:
     """The header and the rows of a table in any format, with its cells as they are."""
     options, source = options or ReadOptions(), os.fspath(source)
@@ -32,11 +42,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
                 file = file._replace(suffix=".csv")
             if file.suffix not in FORMATS or FORMATS[file.suffix].kind is not Kind.TABLE:
                 raise Unreadable("not a table; give CSV, TSV, a workbook, JSON, JSON Lines or Parquet")
-            records = []
-            for record in FORMATS[file.suffix].module.records(spool.unpacked(file), options):
-                if isinstance(record, Broken):
-                    raise Unreadable(record.problem)
-                records.append(record)
+            records = every_row(spool.unpacked(file), options)
             if not records:
                 raise Unreadable("the table has no rows")
         except READ_ERRORS as error:

@@ -10,12 +10,13 @@ from typing import Any
 
 from docclust.errors import InputError, UsageError
 from docclust.read import ReadOptions, decode
-from docclust.read.cells import Broken, as_text
+from docclust.read.cells import as_text
 from docclust.read.formats import jsonl
 from docclust.read.limits import FILE_BYTES, READ_ERRORS, Unreadable, reason, too_large
 from docclust.read.registry import FORMATS, Kind, split_suffix
 from docclust.read.sources import identified
 from docclust.read.storage import File, Spool
+from docclust.read.table import every_row
 from docclust.search.engines import unpacked
 from docclust.search.hits import Results, hits_of
 
@@ -83,11 +84,7 @@ def _table(data: bytes, options: ReadOptions, source: str) -> list[Any]:
         format_ = FORMATS.get(file.suffix)
         if not format_ or format_.kind is not Kind.TABLE or file.packing:
             raise Unreadable("give results as JSON, JSON Lines, CSV, a workbook or Carrot2's XML")
-        rows = list(format_.module.records(file, options))
-    # A result that was left out would shift the positions of all the later ones.
-    if broken := next((row for row in rows if isinstance(row, Broken)), None):
-        raise Unreadable(broken.problem)
-    return rows
+        return every_row(file, options)
 
 
 def parse_results(data: bytes, source: str = _SOURCE, options: ReadOptions | None = None) -> Results:

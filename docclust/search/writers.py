@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
-from docclust.printable import csv_text, markdown_table, markdown_text, one_line
+from docclust.printable import csv_text, json_bytes, markdown_table, markdown_text, one_line
 from docclust.search.hits import Hit
 from docclust.search.result import Grouping
 
@@ -49,7 +47,7 @@ def as_table(grouping: Grouping, width: int) -> str:
 
 
 def as_json(grouping: Grouping) -> str:
-    return msgspec.json.encode(grouping.as_dict()).decode() + "\n"
+    return json_bytes(grouping.as_dict()).decode() + "\n"
 
 
 def as_csv(grouping: Grouping) -> str:

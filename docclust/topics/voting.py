@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 
 from docclust.clustering import kernels
 from docclust.clustering.annealing import anneal
-from docclust.clustering.rows import as_csr
+from docclust.clustering.rows import as_csr, sums_by
 from docclust.clustering.spherical import Run, hartigan
 from docclust.clustering.starts import fill_empty, random_partition
 from docclust.parallel import thread_map
@@ -51,7 +51,7 @@ def _from_small_groups(views: Views, k: int, rng: np.random.Generator) -> np.nda
     if groups < 2 * k:
         return random_partition(count, k, rng)
     group = hartigan(views.hard, random_partition(count, groups, rng), groups, tolerance=0.05, max_passes=4).labels
-    sums = csr_matrix((np.ones(count, np.float32), (group, np.arange(count)))) @ views.hard
+    sums = sums_by(views.hard, group, groups)
     np.sqrt(sums.data, out=sums.data)
     kernels.scale_to_unit(sums.indptr, sums.data)
     sums.data *= (column_sums(sums) ** -0.3)[sums.indices]

@@ -36,8 +36,8 @@ class Lexicon:
         entries = self.accents.shares[known], (match_ids[known], columns[known])
         return readings + _selection(match, len(firsts)) @ sparse.csr_matrix(entries, (len(firsts), len(self.keys)))
 
-    def short_readings(self, words: np.ndarray) -> sparse.csr_matrix:
-        """The same in a short Vietnamese text, which has few words in common with any other.
+    def short_readings(self, words: np.ndarray, usual: sparse.csr_matrix) -> sparse.csr_matrix:
+        """The `usual` readings, changed for a short Vietnamese text, which has few words in common with any other.
 
         A compound counts for its syllables too, so that `giá` ties `tăng giá` to `giá cao`. A negation counts for
         less, or it would tie complaints on every subject.
@@ -50,7 +50,7 @@ class Lexicon:
         offsets = np.searchsorted(rows, np.arange(len(words) + 1)) * 2
         parts = ones_at(np.arange(len(syllables), dtype=np.int32), offsets, len(syllables)) @ self.readings(syllables)
         shares = sparse.diags(np.where(words["role"] == Role.NEGATION, _NEGATION_SHARE, np.float32(1)), format="csr")
-        return shares @ self.readings(words) + _SYLLABLE_SHARE * parts
+        return shares @ usual + _SYLLABLE_SHARE * parts
 
 
 def _selection(columns: np.ndarray, width: int) -> sparse.csr_matrix:

@@ -50,7 +50,7 @@ class Vocabulary:
         each = [lexicon.readings(words) for lexicon in self.lexicons]
         if short.any():
             pairs = zip(each, self.lexicons, strict=True)
-            each = [sparse.vstack([usual, lexicon.short_readings(words)], "csr") for usual, lexicon in pairs]
+            each = [sparse.vstack([usual, lexicon.short_readings(words, usual)], "csr") for usual, lexicon in pairs]
         readings = each[0] if len(each) == 1 else sparse.block_diag(each, "csr")
         shifts = (short * len(words)).astype(np.int32)  # to each document's own rows of the readings
         if piles is not None and len(each) > 1:
